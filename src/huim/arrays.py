@@ -1,0 +1,25 @@
+"""Names for the NumPy array types that pass between the stages."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Codes = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Array = NDArray[Any]
+
+
+def starts_of(lengths: Array) -> Ints:
+    """Return where each run begins, and then where the last one ends, given the runs' lengths."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def positions_in(begins: Ints, lengths: Ints) -> Ints:
+    """Return every position of the given runs, one run after another."""
+    starts = starts_of(lengths)
+    return np.repeat(begins - starts[:-1], lengths) + np.arange(starts[-1])

@@ -1,0 +1,143 @@
+"""Processor operations that Python has no word for: bit counts, atomics, and vectors of eight int64.
+
+They are written as portable LLVM instructions, which become AVX-512, AVX2 or NEON code as the machine allows.
+A `mask` picks a vector's lanes by its low eight bits. Each function's body emits the instructions.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from huim.compiled.spans import WORD, SpanType, address, make_span
+
+LANES = 8
+
+_LANES_OF_WORDS = ir.VectorType(WORD, LANES)
+_LANES_OF_BITS = ir.VectorType(ir.IntType(1), LANES)
+
+
+class VectorType(types.Type):  # type: ignore[misc]
+    pass
+
+
+@register_model(VectorType)
+class VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        super().__init__(manager, vector, _LANES_OF_WORDS)
+
+
+_VECTOR, _INT, _INTS = VectorType("Vector"), types.int64, SpanType(types.int64)
+
+
+def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make a primitive from a function of Numba's context, LLVM's builder and up to three arguments."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            result = emit(context, builder, *arguments)
+            return context.get_dummy_value() if result is None else result
+
+        # Numba reads the number of arguments off the function.
+        declare = [
+            lambda _, a: (signature, generate),
+            lambda _, a, b: (signature, generate),
+            lambda _, a, b, c: (signature, generate),
+        ][len(signature.args) - 1]
+        declare.__name__ = emit.__name__
+        return intrinsic(declare)
+
+    return define
+
+
+@_primitive(SpanType(types.int32)(_INTS))
+def halves(context: Any, builder: Any, array: Any) -> Any:
+    """The same memory as twice as many int32."""
+    data, size = cgutils.unpack_tuple(builder, array, 2)
+    return make_span(context, builder, SpanType(types.int32), data, builder.add(size, size))
+
+
+@_primitive(_INT(_INT))
+def count_bits(context: Any, builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@_primitive(_INT(_INT))
+def lowest_bit(context: Any, builder: Any, word: Any) -> Any:
+    """The position of the lowest set bit, or 64."""
+    return builder.cttz(word, cgutils.false_bit)
+
+
+@_primitive(_INT(_INT))
+def bit_length(context: Any, builder: Any, word: Any) -> Any:
+    return builder.sub(WORD(64), builder.ctlz(word, cgutils.false_bit))
+
+
+@_primitive(_INT(_INTS, _INT))
+def atomic_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    return builder.load_atomic(address(context, builder, array, index), "monotonic", 8, typ=WORD)
+
+
+@_primitive(_INT(_INTS, _INT, _INT))
+def atomic_add(context: Any, builder: Any, array: Any, index: Any, amount: Any) -> Any:
+    """Add to a word that threads share, and return what it held before."""
+    return builder.atomic_rmw("add", address(context, builder, array, index), amount, "monotonic")
+
+
+def _vector_address(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    return builder.bitcast(address(context, builder, array, index, LANES), _LANES_OF_WORDS.as_pointer())
+
+
+@_primitive(_VECTOR(_INTS, _INT))
+def load(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    return builder.load(_vector_address(context, builder, array, index), align=8, typ=_LANES_OF_WORDS)
+
+
+@_primitive(types.none(_INTS, _INT, _VECTOR))
+def store(context: Any, builder: Any, array: Any, index: Any, vector: Any) -> None:
+    builder.store(vector, _vector_address(context, builder, array, index), align=8)
+
+
+@_primitive(_VECTOR(_INT))
+def splat(context: Any, builder: Any, value: Any) -> Any:
+    """A vector with this value in every lane."""
+    first = builder.insert_element(_LANES_OF_WORDS(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+@_primitive(_VECTOR(_VECTOR, _VECTOR))
+def add(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    return builder.add(left, right)
+
+
+@_primitive(_VECTOR(_VECTOR, _VECTOR))
+def smaller(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", left, right), left, right)
+
+
+@_primitive(_VECTOR(_VECTOR, _VECTOR))
+def larger(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.icmp_signed(">", left, right), left, right)
+
+
+@_primitive(_VECTOR(_INT, _VECTOR))
+def only(context: Any, builder: Any, mask: Any, vector: Any) -> Any:
+    """The vector with zero in the lanes that the mask leaves out."""
+    lanes = builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), _LANES_OF_BITS)
+    return builder.select(lanes, vector, _LANES_OF_WORDS(None))
+
+
+@_primitive(_INT(_VECTOR, _VECTOR))
+def at_least(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    """The mask of the lanes in which `left >= right`."""
+    return builder.zext(builder.bitcast(builder.icmp_signed(">=", left, right), ir.IntType(LANES)), WORD)
+
+
+@_primitive(_INT(_VECTOR))
+def total(context: Any, builder: Any, vector: Any) -> Any:
+    kind = ir.FunctionType(WORD, [_LANES_OF_WORDS])
+    reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.add.v{LANES}i64")
+    return builder.call(reduce, [vector])

@@ -1,0 +1,47 @@
+"""What the search takes and what it gives back. Items are codes from 0, numbered in label order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from huim.arrays import Array, Codes, Ints, positions_in, starts_of
+
+# Gains and losses together, without their signs, stay below this, so that no sum or bound can overflow.
+MAX_TOTAL = 2**62
+
+
+class Baskets(NamedTuple):
+    """Basket `b` is the entries `starts[b]:starts[b + 1]`. Its items ascend, and it may be empty."""
+
+    starts: Ints
+    items: Codes
+    utilities: Ints
+    n_items: int
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+
+class Found(NamedTuple):
+    """Itemset `i` is `items[starts[i]:starts[i + 1]]`, ascending. See `code_type` for their type."""
+
+    starts: Ints
+    items: Array
+    utilities: Ints
+    counts: Codes
+
+    @property
+    def size(self) -> int:
+        return len(self.utilities)
+
+    def take(self, rows: Ints) -> "Found":
+        """Return these itemsets, in this order."""
+        lengths = self.starts[rows + 1] - self.starts[rows]
+        items = self.items[positions_in(self.starts[rows], lengths)]
+        return Found(starts_of(lengths), items, self.utilities[rows], self.counts[rows])
+
+
+def code_type(n_items: int) -> np.dtype[np.unsignedinteger]:
+    """Return the narrowest type for item codes, which is also what a Polars `Enum` of them uses."""
+    return np.min_scalar_type(n_items)
