@@ -1,0 +1,35 @@
+"""The `huim` command: flags and terminal output, with no logic of its own.
+
+Each subcommand is the `command` of the module with its name, and imports nothing heavy until it runs.
+"""
+
+import atexit
+import gc
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from huim.cli.group import huim
+
+
+def main() -> NoReturn:
+    """Run the command as a process of its own, which is tuned to start and end quickly."""
+    gc.set_threshold(500_000)  # Imports make many objects and little garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here needs them.
+    status: list[int] = []
+    atexit.register(_skip_teardown, status)  # Registered first, so it runs last.
+    try:
+        huim.main(prog_name="huim")
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            status.append(end.code)
+        raise
+
+
+def _skip_teardown(status: list[int]) -> None:
+    """End the process without taking every module apart, which takes longer than a small search."""
+    if status:
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status[0])

@@ -1,0 +1,1 @@
+"""Results out: text, workbooks and Parquet. `targets` and `visible` import nothing heavy."""

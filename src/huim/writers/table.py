@@ -1,0 +1,114 @@
+"""A frame as aligned text."""
+
+import textwrap
+from collections.abc import Collection, Iterator
+from itertools import zip_longest
+
+import polars as pl
+
+from huim.writers.cells import as_listing, as_visible
+
+GAP = "  "
+NARROWEST_TEXT = 24
+ROWS_AT_ONCE = 50_000
+
+
+def table(
+    frame: pl.DataFrame, percent: Collection[str] = (), width: int | None = None, header: bool = True
+) -> Iterator[str]:
+    """Yield a table in runs of lines. Text wraps to fit `width`; without one, each row is one line."""
+    numeric = [kind.is_numeric() for kind in frame.dtypes]
+    widths = [0] * frame.width
+    for begin in range(0, max(frame.height, 1), ROWS_AT_ONCE):
+        cells = _with_titles(shown(frame.slice(begin, ROWS_AT_ONCE), percent))
+        widths = list(map(max, widths, cells.select(pl.all().str.len_chars().max()).row(0)))
+        if begin or not header:
+            cells = cells.slice(1)
+        if cells.height and width:
+            fitted = _fitted(widths, numeric, width)
+            yield "\n".join(line for row in cells.rows() for line in _wrapped(row, fitted, numeric))
+        elif cells.height:
+            yield _unwrapped(cells, widths, numeric)
+
+
+def shown(frame: pl.DataFrame, percent: Collection[str] = ()) -> pl.DataFrame:
+    """Return every cell as the text that people see. The columns in `percent` hold shares."""
+    return frame.select(
+        _cell(column, column.name in percent).fill_null("").alias(column.name) for column in frame
+    )
+
+
+def _cell(column: pl.Series, is_share: bool) -> pl.Expr:
+    values, kind = pl.col(column.name), column.dtype
+    if isinstance(kind, pl.List):
+        return as_visible(as_listing(values, kind))
+    if is_share:
+        return _percentage(values.cast(pl.Float64) * 100)
+    if kind.is_float():
+        return _grouped(_rounded(values, 2))
+    if kind.is_numeric():
+        return _grouped(values.cast(pl.String))
+    return as_visible(values.cast(pl.String))
+
+
+def _percentage(percent: pl.Expr) -> pl.Expr:
+    size = percent.abs()
+    return (
+        pl.when((size > 0) & (size < 0.005))
+        .then(pl.when(percent > 0).then(pl.lit("<0.01")).otherwise(pl.lit("-0.00")))
+        .when((size > 0) & (size < 1))
+        .then(_rounded(percent, 2))
+        .otherwise(_rounded(percent, 1))
+    ) + "%"
+
+
+def _rounded(number: pl.Expr, places: int) -> pl.Expr:
+    exact = number.round(places).cast(pl.Decimal(38, places), strict=False).cast(pl.String)
+    return pl.coalesce(exact, number.fill_nan(None).round_sig_figs(3).cast(pl.String))
+
+
+def _grouped(number: pl.Expr) -> pl.Expr:
+    """Put commas between the thousands."""
+    backwards = number.str.reverse().str.replace_all(r"(\d*\.\d{1,3}|\d{3})", "$1,").str.reverse()
+    return backwards.str.replace(r"^(-?),", "$1")
+
+
+def _with_titles(cells: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([pl.DataFrame({name: [name.replace("_", " ")] for name in cells.columns}), cells])
+
+
+def _unwrapped(cells: pl.DataFrame, widths: list[int], numeric: list[bool]) -> str:
+    padded = [
+        pl.nth(place).str.pad_start(width) if right else pl.nth(place).str.pad_end(width)
+        for place, (width, right) in enumerate(zip(widths, numeric, strict=True))
+    ]
+    if not numeric[-1]:
+        padded[-1] = pl.last()
+    return str(
+        cells.select(pl.concat_str(padded, separator=GAP).str.strip_chars_end(" ").str.join("\n")).item()
+    )
+
+
+def _fitted(widths: list[int], numeric: list[bool], room: int) -> list[int]:
+    """Narrow the widest text columns until the table fits."""
+
+    def capped(cap: int) -> list[int]:
+        return [width if right else min(width, cap) for width, right in zip(widths, numeric, strict=True)]
+
+    room -= len(GAP) * (len(widths) - 1)
+    fitting = (cap for cap in range(room, NARROWEST_TEXT, -1) if sum(capped(cap)) <= room)
+    return capped(next(fitting, NARROWEST_TEXT))
+
+
+def _wrapped(row: tuple[str, ...], widths: list[int], numeric: list[bool]) -> Iterator[str]:
+    pieces = [
+        [cell]
+        if len(cell) <= width
+        else textwrap.wrap(cell, width, subsequent_indent="  ", break_on_hyphens=False)
+        for cell, width in zip(row, widths, strict=True)
+    ]
+    for line in zip_longest(*pieces, fillvalue=""):
+        cells = zip(line, widths, numeric, strict=True)
+        yield GAP.join(
+            cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells
+        ).rstrip()
