@@ -1,5 +1,6 @@
 """Baskets of labelled items with exact amounts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from huim.errors import QueryError
 from huim.search.data import Baskets
 
 
@@ -27,6 +29,12 @@ class Transactions:
     """The name of the file that was read."""
     notes: tuple[str, ...] = ()
     """What the reader chose, and what it skipped."""
+    unit_profits: tuple[Decimal, ...] | None = None
+    """Each item code's unit value, where a `prices` table was given."""
+
+    def __post_init__(self) -> None:
+        for array in (self.baskets.starts, self.baskets.items, self.baskets.utilities):
+            array.flags.writeable = False
 
     def __len__(self) -> int:
         return self.baskets.size
@@ -48,3 +56,42 @@ class Transactions:
     def amount(self, units: int) -> int | Decimal:
         """Return the amount that a whole number of units stands for."""
         return Decimal(f"{units}e-{self.scale}") if self.scale else units
+
+    def codes_of(self, labels: Iterable[Any]) -> list[int]:
+        """Return the code of each label or display name. `39` and `"39"` are the same label."""
+        codes = []
+        for label in labels:
+            matches = self.codes_matching(label)
+            if len(matches) != 1:
+                raise QueryError(self._why_no_code(label, matches))
+            codes.append(matches[0])
+        return codes
+
+    def codes_matching(self, label: Any) -> list[int]:
+        """Return the code that has this label, or else all that have it as their name. It may be none."""
+        text = str(int(label) if isinstance(label, float) and label.is_integer() else label)
+        code = self._codes_by_label.get(text, self._codes_by_label.get(text.strip()))
+        return self._codes_by_name.get(text.strip(), []) if code is None else [code]
+
+    @cached_property
+    def _codes_by_label(self) -> dict[str, int]:
+        return {str(label): code for code, label in enumerate(self.items)}
+
+    @cached_property
+    def _codes_by_name(self) -> dict[str, list[int]]:
+        codes: dict[str, list[int]] = {}
+        for code, name in enumerate([] if self.names is None else self.names.to_list()):
+            codes.setdefault(name, []).append(code)
+        return codes
+
+    def _why_no_code(self, label: Any, matches: list[int]) -> str:
+        if matches:
+            labels = ", ".join(map(repr, self.labels.gather(matches[:10])))
+            return f"{len(matches)} items are named {label!r}. Give one of their labels: {labels}."
+        from difflib import get_close_matches
+
+        known = {text.casefold(): text for text in (*self._codes_by_name, *self._codes_by_label)}
+        wanted = str(label).strip().casefold()
+        close = get_close_matches(wanted, known, 3) or [text for text in known if wanted in text][:3]
+        hint = f" Did you mean {' or '.join(repr(known[text]) for text in close)}?" if close else ""
+        return f"The data has no item {label!r}.{hint}"
