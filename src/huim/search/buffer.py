@@ -1,0 +1,86 @@
+"""Where a thread's kernel puts the itemsets that it finds, until Python takes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from huim.arrays import Codes, Ints
+from huim.compiled import compiled, inlined
+from huim.compiled.primitives import LANES
+from huim.search.data import Found, code_type
+from huim.search.words import sort_words
+
+MOST_AT_ONCE = 1024
+"""The most itemsets that a kernel may add after one call of `has_room`."""
+
+ITEMS_PER_ITEMSET = 16
+
+
+class Buffer(NamedTuple):
+    size: Ints  # one word: how many itemsets were added
+    starts: Ints
+    items: Codes
+    utilities: Ints
+    counts: Codes
+    limit: int  # how many itemsets make it full; with 0 it only counts them
+    words: Ints  # room to sort an itemset
+    ordered: Ints
+
+
+def new_buffer(limit: int, longest: int) -> Buffer:
+    """Make a buffer for itemsets of up to `longest` items."""
+    itemsets = limit + MOST_AT_ONCE if limit else 0
+    return Buffer(
+        size=np.zeros(1, np.int64),
+        starts=np.zeros(itemsets + 1, np.int64),
+        items=np.empty(limit * ITEMS_PER_ITEMSET + MOST_AT_ONCE * longest + 1 if limit else 0, np.int32),
+        utilities=np.empty(itemsets, np.int64),
+        counts=np.empty(itemsets, np.int32),
+        limit=limit,
+        words=np.empty(longest + LANES, np.int64),
+        ordered=np.empty(longest, np.int64),
+    )
+
+
+def copy_out(buffer: Buffer, n_items: int) -> Found:
+    """Return the itemsets that the buffer holds."""
+    size = buffer.size[0]
+    items = buffer.items[: buffer.starts[size]].astype(code_type(n_items))
+    utilities, counts = buffer.utilities[:size].copy(), buffer.counts[:size].copy()
+    return Found(buffer.starts[: size + 1].copy(), items, utilities, counts)
+
+
+@inlined
+def has_room(buffer: Buffer) -> bool:
+    size, limit = buffer.size[0], buffer.limit
+    return bool(limit == 0 or (size < limit and buffer.starts[size] < limit * ITEMS_PER_ITEMSET))
+
+
+@inlined
+def add_itemset(buffer: Buffer, items: Ints, utility: int, count: int) -> None:
+    """Add one itemset. Its items may be in any order."""
+    if buffer.limit == 0:
+        buffer.size[0] += 1
+    else:
+        _store(buffer, items, utility, count)
+
+
+@compiled
+def _store(buffer: Buffer, items: Ints, utility: int, count: int) -> None:
+    for i, item in enumerate(items):
+        buffer.words[i] = item
+    sort_words(buffer.words, len(items), buffer.ordered)
+    start = buffer.starts[buffer.size[0]]
+    for i in range(len(items)):
+        buffer.items[start + i] = buffer.ordered[i]
+    close_itemset(buffer, start + len(items), utility, count)
+
+
+@inlined
+def close_itemset(buffer: Buffer, end: int, utility: int, count: int) -> None:
+    """Add the itemset whose items have been written, ascending, up to `end`."""
+    size = buffer.size[0]
+    buffer.starts[size + 1] = end
+    buffer.utilities[size] = utility
+    buffer.counts[size] = count
+    buffer.size[0] = size + 1

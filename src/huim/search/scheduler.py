@@ -1,0 +1,121 @@
+"""Runs an engine on plain threads, whose kernels release the GIL."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from threading import Condition, Thread
+from typing import Generic
+
+from huim.search.buffer import Buffer
+from huim.search.engine import Cutoff, Engine, T, Worker
+
+
+class Scheduler(Generic[T]):
+    """One thread prepares. Then all take branches, and a busy thread gives some of its own to idle ones.
+
+    `drain` is called from the threads after each step. It empties the buffer and returns the cutoff.
+    """
+
+    def __init__(
+        self,
+        engine: Engine[T],
+        threads: int,
+        new_buffer: Callable[[], Buffer],
+        drain: Callable[[Buffer], Cutoff],
+    ) -> None:
+        self._engine, self._threads, self._new_buffer, self._drain = engine, threads, new_buffer, drain
+        self._changed = Condition()
+        self._root: T | None = None
+        self._tasks: list[T] = []
+        self._workers: list[Worker[T]] = []
+        self._running = 1
+        self._busy = 0
+        self._stopped = False
+        self.error: BaseException | None = None
+        self.seconds_preparing = 0.0
+
+    def start(self, on_end: Callable[[], None]) -> None:
+        """Start the search. The last thread to end calls `on_end`."""
+        self._on_end = on_end
+        self._spawn(self._lead)
+
+    def stop(self) -> None:
+        """Tell the threads to end after their present step."""
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
+
+    @property
+    def progress(self) -> float:
+        """The share of the first branches that is done."""
+        if self._root is None:
+            return 0.0
+        branches = self._root.branches
+        return max(0, len(branches.order) - branches.left - self._busy) / max(1, len(branches.order))
+
+    def tallies(self) -> Counter[str]:
+        """Return the sum of the workers' tallies."""
+        tallies = Counter[str]()
+        for worker in self._workers:
+            tallies.update(worker.tallies())
+        return tallies
+
+    def _spawn(self, job: Callable[[Buffer], None]) -> None:
+        # Daemon threads, so that Ctrl-C need not wait for a compilation or a long preparation.
+        Thread(target=self._run, args=(job,), name="huim", daemon=True).start()
+
+    def _run(self, job: Callable[[Buffer], None]) -> None:
+        try:
+            job(self._new_buffer())
+        except BaseException as error:
+            self.error = self.error or error
+            self.stop()
+        with self._changed:
+            self._running -= 1
+            is_last = self._running == 0
+        if is_last:
+            self._on_end()
+
+    def _lead(self, buffer: Buffer) -> None:
+        started = time.perf_counter()
+        self._root = self._engine.prepare(buffer)
+        self.seconds_preparing = time.perf_counter() - started
+        self._tasks.append(self._root)
+        for _ in range(self._threads - 1):
+            with self._changed:
+                self._spawn(self._work)
+                self._running += 1
+        self._work(buffer)
+
+    def _work(self, buffer: Buffer) -> None:
+        worker = self._engine.worker()
+        self._workers.append(worker)
+        cutoff = self._drain(buffer)
+        while (task := self._take_task()) is not None:
+            unfinished = True
+            while unfinished and not self._stopped:
+                unfinished = worker.step(task, buffer, cutoff)
+                cutoff = self._drain(buffer)
+                self._share(worker)
+            with self._changed:
+                self._busy -= 1
+                self._changed.notify_all()
+
+    def _take_task(self) -> T | None:
+        """Wait for a task with branches left. Return None when no more can come."""
+        with self._changed:
+            while not self._stopped:
+                self._tasks = [task for task in self._tasks if task.branches.left]
+                if self._tasks:
+                    self._busy += 1
+                    return self._tasks[0]
+                if not self._busy:
+                    break
+                self._changed.wait()
+        return None
+
+    def _share(self, worker: Worker[T]) -> None:
+        with self._changed:
+            if self._busy < self._running and not self._tasks and (task := worker.split()) is not None:
+                self._tasks.append(task)
+                self._changed.notify_all()

@@ -1,0 +1,52 @@
+"""Sorting a few words inside a kernel, without the mispredicted branches of a comparison sort."""
+
+from huim.arrays import Ints
+from huim.compiled import compiled, inlined
+from huim.compiled.primitives import LANES, at_least, count_bits, load, splat, store
+
+LARGEST = 2**63 - 1
+RUN = 32
+
+
+@inlined
+def sort_words(words: Ints, size: int, ordered: Ints) -> None:
+    """Put the first `size` words, all different, into `ordered`. `words` is spoilt, up to `size + LANES`."""
+    store(words, size, splat(LARGEST))
+    if size <= 2 * RUN:
+        _sort_by_counting(words, 0, size, ordered)
+    else:
+        _sort_by_merging(words, size, ordered)
+
+
+@inlined
+def _sort_by_counting(words: Ints, begin: int, end: int, ordered: Ints) -> None:
+    for word in words[begin:end]:
+        place = begin - 1
+        for block in range(begin, end, LANES):
+            place += count_bits(at_least(splat(word), load(words, block)))
+        ordered[place] = word
+
+
+@compiled
+def _sort_by_merging(words: Ints, size: int, ordered: Ints) -> None:
+    for begin in range(0, size, RUN):
+        _sort_by_counting(words, begin, min(begin + RUN, size), ordered)
+    run = RUN
+    while run < size:
+        for i in range(size):
+            words[i] = ordered[i]
+        for begin in range(0, size - run, 2 * run):
+            _merge(words, begin, begin + run, min(begin + 2 * run, size), ordered)
+        run *= 2
+
+
+@inlined
+def _merge(words: Ints, begin: int, middle: int, end: int, ordered: Ints) -> None:
+    left, right = begin, middle
+    while left < middle and right < end:
+        from_left = words[left] < words[right]
+        ordered[left + right - middle] = min(words[left], words[right])
+        left += from_left
+        right += 1 - from_left
+    for rest in range(left, middle):  # what is left of the right run is in place already
+        ordered[rest + end - middle] = words[rest]
