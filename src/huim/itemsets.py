@@ -1,15 +1,34 @@
 """The answer to a query."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from __future__ import annotations
 
-import arro3.core as arrow
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
 import numpy as np
 import polars as pl
 
+from huim.arrays import Array
+from huim.columns import require_pandas_extra, to_frame, to_pandas
+from huim.errors import OutputError
+from huim.parts import in_order, part, parts
 from huim.search.data import Found
 from huim.transactions import Transactions
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from huim.analysis.rules import Rules
+    from huim.report.plots import Plots
+
+__all__ = ["Itemset", "Itemsets", "Stats", "to_frame"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +49,17 @@ class Stats:
     """For a named algorithm, the joins that each pruning rule saved."""
 
 
+class Itemset(NamedTuple):
+    """One row of an answer."""
+
+    itemset: tuple[Any, ...]
+    length: int
+    utility: int | Decimal
+    count: int  # type: ignore[assignment]
+    support: float
+    names: tuple[str, ...] | None = None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Itemsets:
     """Itemsets by utility descending, then length, then labels."""
@@ -41,34 +71,134 @@ class Itemsets:
     """False if a limit or Ctrl-C cut the search short."""
     notes: tuple[str, ...] = ()
     """What the reader of this answer should know, such as why it is empty."""
+    selected_from: int | None = None
+    """The size of the whole answer, if these rows were sliced or filtered from it."""
 
     def __len__(self) -> int:
         return self.found.size
 
+    def __iter__(self) -> Iterator[Itemset]:
+        for found in parts(self.found, 2**14):
+            for items, length, utility, count, support, *names in to_frame(found, self.transactions).rows():
+                yield Itemset(tuple(items), length, utility, count, support, *map(tuple, names))
+
+    def __contains__(self, items: Any) -> bool:
+        """Say whether these labels, in any order, are one of the itemsets."""
+        from huim.selection import has_itemset
+
+        return has_itemset(self, items.itemset if isinstance(items, Itemset) else items)
+
+    @overload
+    def __getitem__(self, key: int) -> Itemset: ...
+    @overload
+    def __getitem__(self, key: slice | Sequence[int] | Array | pl.Series) -> Itemsets: ...
+    def __getitem__(self, key: Any) -> Itemset | Itemsets:
+        """Return one row by its position, or the rows that a slice, a mask or a list of positions picks."""
+        from huim.selection import picked
+
+        if isinstance(key, int | np.integer):
+            if not -len(self) <= key < len(self):
+                raise IndexError(f"There is no row {key} among {len(self):,} itemsets.")
+            row = operator.index(key) % len(self)
+            return next(iter(replace(self, found=part(self.found, row, row + 1))))
+        found = picked(self.found, key)
+        whole = self.selected_from or (len(self) if found.size != len(self) else None)
+        return replace(self, found=found, selected_from=whole)
+
+    def __repr__(self) -> str:
+        from huim.writers.display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from huim.writers.display import as_html
+
+        return as_html(self)
+
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
+        return self.to_polars().__arrow_c_stream__(requested_schema)
+
+    def head(self, n: int = 10) -> Itemsets:
+        """Return the first `n` rows."""
+        return self[:n]
+
+    def filter(
+        self,
+        *conditions: pl.Expr | str,
+        include: Iterable[Any] | int = (),
+        exclude: Iterable[Any] | int = (),
+        min_length: int | None = None,
+        max_length: int | None = None,
+    ) -> Itemsets:
+        """Keep the rows that meet every condition, have all of `include` and have none of `exclude`.
+
+        A condition is a Polars expression or its SQL text, on the columns or the measures: `"lift > 2"`.
+        """
+        from huim.selection import meeting, with_items
+
+        rows = self[with_items(self, include, exclude, min_length, max_length)]
+        return rows[meeting(rows, conditions)] if conditions else rows
+
     def to_polars(self) -> pl.DataFrame:
         """Return one row per itemset: `itemset`, `length`, `utility`, `count`, `support`, and any `names`."""
-        return to_frame(self.found, self.transactions)
+        label = partial(to_frame, transactions=self.transactions)
+        if len(self.found.items) <= (items := 2**21):
+            return label(self.found)
+        return pl.concat(in_order(label, parts(self.found, items), self.stats.threads), rechunk=False)
 
+    def to_pandas(self, exact: bool = True) -> pd.DataFrame:
+        """Return the same columns. Amounts with fractions are `Decimal` objects, or floats if not `exact`."""
+        return to_pandas(self.to_polars(), exact)
 
-def to_frame(found: Found, transactions: Transactions) -> pl.DataFrame:
-    """Give itemsets their labels and amounts."""
-    codes = pl.Series(
-        arrow.list_array(arrow.Array.from_numpy(found.starts), arrow.Array.from_numpy(found.items))
-    )
-    labels = transactions.labels
-    if labels.dtype == pl.String:
-        label = pl.element().cat.to(pl.Enum(labels))
-    else:
-        label = pl.element().replace_strict(np.arange(len(labels)), labels, return_dtype=labels.dtype)
-    utility = pl.Series(found.utilities)
-    if transactions.scale:
-        utility = utility.cast(pl.Decimal(38, transactions.scale)) / 10**transactions.scale
-    return pl.DataFrame(
-        {
-            "itemset": codes.list.eval(label),
-            "length": np.diff(found.starts),
-            "utility": utility,
-            "count": found.counts,
-            "support": found.counts / max(len(transactions), 1),
-        }
-    )
+    def to_arrow(self) -> pa.Table:
+        """Return the same columns as an Arrow table."""
+        require_pandas_extra("pyarrow")
+        return self.to_polars().to_arrow()
+
+    def write(
+        self,
+        path: str | PathLike[str],
+        format: str | None = None,
+        *,
+        measures: bool = False,
+        allow_incomplete: bool = False,
+    ) -> None:
+        """Write a .csv, .jsonl, .parquet, .xlsx, .html or SPMF (.txt) file. A failure leaves any old one."""
+        from huim.writers.results import write_itemsets
+        from huim.writers.targets import ITEMSET_FORMATS, check_target, format_of, opened
+
+        path = Path(path).expanduser()
+        check_target(path)
+        format = format_of(path, format, ITEMSET_FORMATS)
+        if not (self.complete or allow_incomplete or format == "html"):
+            raise OutputError(
+                "This answer is incomplete, and the file would look whole. "
+                "Pass `allow_incomplete=True` to write it all the same."
+            )
+        with opened(path) as sink:
+            write_itemsets(self, sink, format, measures)
+
+    def measures(self) -> pl.DataFrame:
+        """Return the columns, followed by measures of why each itemset ranks, such as `lift` and `bond`."""
+        from huim.analysis.measures import measures
+
+        return measures(self)
+
+    def advice(self) -> list[str]:
+        """Return notes on what misleads in this answer, each with the option that mends it."""
+        from huim.analysis.advice import advice
+
+        return advice(self)
+
+    def rules(self, **options: Any) -> Rules:
+        """Return cross-selling rules from these itemsets. `huim.analysis.rules.rules` has the options."""
+        from huim.analysis.rules import rules
+
+        return rules(self, **options)
+
+    @property
+    def plot(self) -> Plots:
+        """The report's plots, as Matplotlib figures."""
+        from huim.report.plots import Plots
+
+        return Plots(self)

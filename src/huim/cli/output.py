@@ -15,14 +15,22 @@ import click
 from huim.cli.flags import Option
 from huim.cli.terminal import show_table
 from huim.errors import OutputError
-from huim.writers.targets import BINARY, Sink, check_target, format_of, opened, reporting_failure
+from huim.writers.targets import (
+    BINARY,
+    FRAME_FORMATS,
+    Sink,
+    check_target,
+    format_of,
+    opened,
+    reporting_failure,
+)
 from huim.writers.visible import visible
 
 if TYPE_CHECKING:
     import polars as pl
 
 HEADING = "Where the answer goes"
-FRAME_FORMATS = ("table", "csv", "jsonl", "parquet", "xlsx")
+INPUTS = ("source", "prices", "products", "item_min_utility")
 
 
 @dataclass(frozen=True)
@@ -44,8 +52,7 @@ class Output:
                 yield file
         else:
             with reporting_failure("to standard output"):
-                yield _Screen() if sys.stdout.isatty() else sys.stdout.buffer
-                sys.stdout.buffer.flush()
+                yield _StandardOutput()
 
     def write(self, frame: pl.DataFrame, percent: Collection[str] = ()) -> None:
         """Write any frame. A table shows the columns in `percent` as percentages."""
@@ -62,11 +69,12 @@ class Output:
             write_frames(frames, sink, self.format, percent)
 
 
-class _Screen:
-    """A terminal as a sink, where a label's control codes must not get through in any format."""
+class _StandardOutput:
+    """Passes bytes on at once. To a terminal, a label's control codes get through in no format."""
 
     def write(self, data: Any, /) -> None:
-        click.echo(visible(bytes(data).decode()), nl=False)
+        sys.stdout.buffer.write(visible(bytes(data).decode()).encode() if sys.stdout.isatty() else data)
+        sys.stdout.buffer.flush()
 
 
 def output_flags(
@@ -102,13 +110,10 @@ def output_flags(
 def _checked(
     name: str | None, format: str | None, formats: tuple[str, ...], others: dict[str, Any]
 ) -> Output:
-    if name is None or name == "-":
+    if name is None or name in ("-", "/dev/stdout"):
         if format in BINARY and sys.stdout.isatty():
             raise OutputError(f"A terminal cannot show {format}. Name a file with -o.")
         return Output(None, format or formats[0])
     path = Path(name).expanduser()
-    check_target(path, inputs=[value for key, value in others.items() if key in _INPUTS])
+    check_target(path, inputs=[value for key, value in others.items() if key in INPUTS])
     return Output(path, format_of(path, format, formats))
-
-
-_INPUTS = ("source", "file", "prices", "products", "item_min_utility")

@@ -30,7 +30,7 @@ def show_table(frame: pl.DataFrame, percent: Collection[str] = (), err: bool = F
     """Write every row of a frame as a table. The columns in `percent` hold shares."""
     from huim.writers.table import table
 
-    for lines in table(frame, percent, terminal_width(err)):
+    for lines in table([frame], percent, terminal_width(err)):
         click.echo(lines, err=err)
 
 

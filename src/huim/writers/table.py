@@ -1,7 +1,7 @@
 """A frame as aligned text."""
 
 import textwrap
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
 
 import polars as pl
@@ -14,21 +14,19 @@ ROWS_AT_ONCE = 50_000
 
 
 def table(
-    frame: pl.DataFrame, percent: Collection[str] = (), width: int | None = None, header: bool = True
+    frames: Iterable[pl.DataFrame], percent: Collection[str] = (), width: int | None = None
 ) -> Iterator[str]:
     """Yield a table in runs of lines. Text wraps to fit `width`; without one, each row is one line."""
-    numeric = [kind.is_numeric() for kind in frame.dtypes]
-    widths = [0] * frame.width
-    for begin in range(0, max(frame.height, 1), ROWS_AT_ONCE):
-        cells = _with_titles(shown(frame.slice(begin, ROWS_AT_ONCE), percent))
-        widths = list(map(max, widths, cells.select(pl.all().str.len_chars().max()).row(0)))
-        if begin or not header:
-            cells = cells.slice(1)
-        if cells.height and width:
-            fitted = _fitted(widths, numeric, width)
-            yield "\n".join(line for row in cells.rows() for line in _wrapped(row, fitted, numeric))
-        elif cells.height:
-            yield _unwrapped(cells, widths, numeric)
+    widths: list[int] = []
+    for frame in frames:
+        numeric = [kind.is_numeric() for kind in frame.dtypes]
+        for begin in range(0, max(frame.height, 1), ROWS_AT_ONCE):
+            cells = shown(frame.slice(begin, ROWS_AT_ONCE), percent)
+            cells = cells if widths else _with_titles(cells)
+            if cells.height:
+                needed = cells.select(pl.all().str.len_chars().max()).row(0)
+                widths = list(map(max, widths or needed, needed))
+                yield _wrapped(cells, widths, numeric, width) if width else _unwrapped(cells, widths, numeric)
 
 
 def shown(frame: pl.DataFrame, percent: Collection[str] = ()) -> pl.DataFrame:
@@ -41,11 +39,13 @@ def shown(frame: pl.DataFrame, percent: Collection[str] = ()) -> pl.DataFrame:
 def _cell(column: pl.Series, is_share: bool) -> pl.Expr:
     values, kind = pl.col(column.name), column.dtype
     if isinstance(kind, pl.List):
-        return as_visible(as_listing(values, kind))
+        return as_visible(as_listing(values))
     if is_share:
         return _percentage(values.cast(pl.Float64) * 100)
     if kind.is_float():
-        return _grouped(_rounded(values, 2))
+        return (
+            pl.when(values.abs() >= 1e12).then(_scientific(values)).otherwise(_grouped(_rounded(values, 2)))
+        )
     if kind.is_numeric():
         return _grouped(values.cast(pl.String))
     return as_visible(values.cast(pl.String))
@@ -63,8 +63,12 @@ def _percentage(percent: pl.Expr) -> pl.Expr:
 
 
 def _rounded(number: pl.Expr, places: int) -> pl.Expr:
-    exact = number.round(places).cast(pl.Decimal(38, places), strict=False).cast(pl.String)
-    return pl.coalesce(exact, number.fill_nan(None).round_sig_figs(3).cast(pl.String))
+    return number.round(places).cast(pl.Decimal(38, places), strict=False).cast(pl.String)
+
+
+def _scientific(number: pl.Expr) -> pl.Expr:
+    exponent = number.abs().log10().floor()
+    return _rounded(number / 10**exponent, 1) + "e" + exponent.cast(pl.Int32, strict=False).cast(pl.String)
 
 
 def _grouped(number: pl.Expr) -> pl.Expr:
@@ -100,7 +104,12 @@ def _fitted(widths: list[int], numeric: list[bool], room: int) -> list[int]:
     return capped(next(fitting, NARROWEST_TEXT))
 
 
-def _wrapped(row: tuple[str, ...], widths: list[int], numeric: list[bool]) -> Iterator[str]:
+def _wrapped(cells: pl.DataFrame, widths: list[int], numeric: list[bool], room: int) -> str:
+    fitted = _fitted(widths, numeric, room)
+    return "\n".join(line for row in cells.rows() for line in _row_lines(row, fitted, numeric))
+
+
+def _row_lines(row: tuple[str, ...], widths: list[int], numeric: list[bool]) -> Iterator[str]:
     pieces = [
         [cell]
         if len(cell) <= width

@@ -10,7 +10,9 @@ from typing import Any, Protocol
 from huim.errors import OutputError
 from huim.files import replacing
 
-FORMATS = ("table", "csv", "jsonl", "spmf", "parquet", "xlsx", "html")
+FRAME_FORMATS = ("table", "csv", "jsonl", "parquet", "xlsx")
+ITEMSET_FORMATS = ("table", "csv", "jsonl", "spmf", "parquet", "xlsx", "html")
+TEXT_FORMATS = ("csv", "jsonl", "spmf")
 BINARY = ("parquet", "xlsx")
 EXTENSIONS = {
     ".csv": "csv",
@@ -31,7 +33,7 @@ class Sink(Protocol):
     def write(self, data: Any, /) -> Any: ...
 
 
-def format_of(path: Path, format: str | None = None, formats: tuple[str, ...] = FORMATS) -> str:
+def format_of(path: Path, format: str | None, formats: tuple[str, ...]) -> str:
     """Return the one of `formats` that was asked for, or else that the path's extension names."""
     extension = Path(path.name.lower().removesuffix(".gz")).suffix
     named = EXTENSIONS.get(extension)

@@ -1,0 +1,23 @@
+"""Reading a command's FILE, and saying what the reader chose."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from huim.cli.terminal import note
+from huim.options import ReadOptions
+
+if TYPE_CHECKING:
+    from huim.transactions import Transactions
+
+
+def read_source(source: str, options: Mapping[str, Any]) -> tuple[Transactions, dict[str, Any]]:
+    """Read with the options that are for reading, print the reader's notes, and return the other options."""
+    from huim.readers import read
+
+    reading = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
+    transactions = read(source, **reading)
+    for line in transactions.notes:
+        note(line)
+    return transactions, {name: value for name, value in options.items() if name not in reading}

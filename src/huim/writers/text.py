@@ -1,0 +1,120 @@
+"""Itemsets as CSV, JSON Lines or SPMF text, straight from their arrays. It matches what `frames` writes."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from huim.arrays import Bytes, starts_of
+from huim.columns import supports
+from huim.parts import in_order, parts
+from huim.search.data import Found
+from huim.transactions import Transactions
+from huim.writers.cells import as_csv_json, as_json, as_word
+from huim.writers.lines import LONGEST_NUMBER, WORD, Layout, Pieces, render
+from huim.writers.targets import Sink
+
+BYTES_AT_ONCE = 2**21
+
+
+class _Style(NamedTuple):
+    """The fixed text of a line, in order. Each `{}` is filled with a length, or a count and its support."""
+
+    opening: str
+    separator: str
+    after_labels: str
+    after_utility: str
+    before_names: str
+    after_names: str
+    closing: str
+
+
+_STYLES = {
+    "spmf": _Style("", " ", " #UTIL: ", "", "", "", "\n"),
+    "csv": _Style('"[', ",", ']",{},', ",{},{}", ',"[', ']"', "\n"),
+    "jsonl": _Style(
+        '{"itemset":[', ",", '],"length":{},"utility":', ',"count":{},"support":{}', ',"names":[', "]", "}\n"
+    ),
+}
+
+
+def write_text(
+    batches: Iterable[Found], transactions: Transactions, sink: Sink, format: str, threads: int
+) -> None:
+    """Write batches of itemsets as they come. Threads render the next lines while these are written."""
+    text = _Text(transactions, format)
+    if format == "csv":
+        sink.write(b"itemset,length,utility,count,support" + b",names" * text.has_names + b"\n")
+    for lines in in_order(_rendered, (job for found in batches for job in text.jobs(found)), threads):
+        sink.write(lines.data)
+
+
+class _Text:
+    """The pieces of one format's lines."""
+
+    def __init__(self, transactions: Transactions, format: str) -> None:
+        self.transactions, self.format, self.style = transactions, format, _STYLES[format]
+        names = None if format == "spmf" else transactions.names
+        self.has_names = names is not None
+        self.labels = self._members(transactions.labels)
+        self.names = self._members(pl.Series([], dtype=pl.String) if names is None else names)
+        closing = self.style.after_names * self.has_names + self.style.closing
+        self.ends = _pieces(pl.Series([self.style.opening, closing]))
+        self.item_bytes = _longest(self.labels) + _longest(self.names)
+
+    def jobs(self, found: Found) -> Iterator[tuple[Found, Layout, int]]:
+        """Split itemsets into parts, each with its layout and the most bytes that it can take."""
+        if found.size:
+            layout = self._layout(found)
+            row_bytes = (
+                LONGEST_NUMBER
+                + 2 * _longest(self.ends)
+                + _longest(layout.by_length)
+                + _longest(layout.by_count)
+            )
+            mean_length = len(found.items) / found.size
+            for part in parts(found, int(BYTES_AT_ONCE / (self.item_bytes + row_bytes / mean_length)) + 1):
+                yield part, layout, len(part.items) * self.item_bytes + part.size * row_bytes + WORD
+
+    def _members(self, values: pl.Series) -> Pieces:
+        members = {
+            "spmf": as_word(pl.first()),
+            "csv": as_csv_json(pl.first(), values.dtype).str.replace_all('"', '""', literal=True),
+            "jsonl": as_json(pl.first(), values.dtype),
+        }
+        return _pieces(values.to_frame().select(members[self.format] + self.style.separator).to_series())
+
+    def _layout(self, found: Found) -> Layout:
+        longest = max(int(np.diff(part.starts).max()) for part in parts(found, 2**20))
+        by_length = pl.Series([self.style.after_labels.format(length) for length in range(longest + 1)])
+        count_pieces = np.zeros(found.counts.max() + 1, np.int32)
+        by_count = pl.Series([""])
+        if self.style.after_utility:
+            count_pieces[found.counts] = 1
+            counts = np.flatnonzero(count_pieces)
+            count_pieces[counts] = np.arange(len(counts))
+            frame = pl.DataFrame({"count": counts, "support": supports(counts, self.transactions)})
+            template = self.style.after_utility + self.style.before_names * self.has_names
+            by_count = frame.select(pl.format(template, "count", "support")).to_series()
+        scale = self.transactions.scale
+        return Layout(
+            self.labels, self.names, self.ends, _pieces(by_length), _pieces(by_count), count_pieces, scale
+        )
+
+
+def _rendered(job: tuple[Found, Layout, int]) -> Bytes:
+    found, layout, room = job
+    out = np.empty(room, np.uint8)
+    return out[: render(found, layout, out)]
+
+
+def _pieces(texts: pl.Series) -> Pieces:
+    sizes = texts.str.len_bytes().to_numpy().astype(np.int64)
+    padding = pl.Series([" " * length for length in range(WORD)]).gather(-sizes % WORD)
+    words = np.frombuffer((texts + padding).str.join("").item().encode(), "<i8")
+    return Pieces(words, starts_of(-(-sizes // WORD)), sizes)
+
+
+def _longest(pieces: Pieces) -> int:
+    return int(pieces.sizes.max(initial=0))
