@@ -1,0 +1,124 @@
+"""The Python side of the engine: it makes the arrays, steps the kernels and grows their memory."""
+
+import time
+from collections import Counter
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from huim.arrays import Array, Ints
+from huim.search.buffer import Buffer
+from huim.search.data import Baskets
+from huim.search.engine import Branches, Cutoff
+from huim.search.goal import Goal
+from huim.search.lists import walk
+from huim.search.lists.first import FirstLists, Ranking, first_lists, rank_items
+from huim.search.lists.joins import new_index
+from huim.search.lists.layout import Entries, Heads, new_entries, new_heads
+from huim.search.lists.pairs import Table, new_pairs, pair_table
+from huim.search.lists.settings import SETTINGS, Settings
+from huim.search.lists.stages import Crew, Stages
+
+FIRST_CAPACITY = 1 << 14
+
+
+class FirstItems(NamedTuple):
+    """The one task: each free thread takes the next first item."""
+
+    branches: Branches
+
+
+class Problem(NamedTuple):
+    """What the threads share, and only read."""
+
+    first: FirstLists
+    table: Table
+    rules: walk.Rules
+
+
+def emmu_table(thresholds: Ints) -> Ints:
+    """Return, for each item in order, the least threshold among it and the items after it."""
+    return np.minimum.accumulate(thresholds[::-1])[::-1].copy()
+
+
+class UtilityLists:
+    """One of the named algorithms. Of the goal, it reads `thresholds` and `min_support`."""
+
+    def __init__(self, baskets: Baskets, goal: Goal, algorithm: str) -> None:
+        self._baskets, self._goal, self._settings = baskets, goal, SETTINGS[algorithm]
+        self.phases: dict[str, float] = {}
+        """The seconds that it took to make the first lists and the pair tables."""
+
+    def prepare(self, buffer: Buffer) -> FirstItems:
+        """Rank the items. The workers share the rest of the preparation, in their first steps."""
+        started = time.perf_counter()
+        ranking = rank_items(self._baskets, self._goal)
+        self._crew = Crew(self._build(ranking, started))
+        return FirstItems(Branches.of(np.arange(len(ranking.codes))))
+
+    def worker(self) -> "ListWorker":
+        return ListWorker(self._crew, self._settings)
+
+    def _build(self, ranking: Ranking, started: float) -> Stages[Problem]:
+        settings, mu = self._settings, self._goal.thresholds[ranking.codes]
+        switches = settings.eucs, settings.rtwu, settings.escs, settings.look_ahead, settings.recompute
+        rules = walk.Rules(mu, emmu_table(mu), max(1, self._goal.min_support), *switches)
+        first = yield from first_lists(self._baskets, ranking)
+        self.phases["lists"] = time.perf_counter() - started
+        if not settings.eucs:
+            return Problem(first, Table(np.zeros(0, np.int64), new_pairs(0)), rules)
+        table = yield from pair_table(first, mu.min())
+        self.phases["pairs"] = time.perf_counter() - started - self.phases["lists"]
+        return Problem(first, table, rules)
+
+
+class ListWorker:
+    def __init__(self, crew: Crew[Problem], settings: Settings) -> None:
+        self._crew, self._settings = crew, settings
+        self._memory: walk.Memory | None = None
+
+    def step(self, task: FirstItems, buffer: Buffer, cutoff: Cutoff) -> bool:
+        if (problem := self._crew.result) is None:
+            self._crew.step()
+            return True
+        memory = self._memory = self._memory or _new_memory(problem.first)
+        status = walk.walk(*problem, memory, task.branches, buffer)
+        if status == walk.NEEDS_HEADS:
+            self._memory = memory._replace(heads=Heads(*map(_doubled, memory.heads)))
+        elif status == walk.NEEDS_ENTRIES:
+            self._memory = memory._replace(entries=Entries(*map(_doubled, memory.entries)))
+        elif status == walk.NEEDS_IUTILS:
+            self._memory = memory._replace(iutils=_doubled(memory.iutils))
+        return status != walk.DONE
+
+    def split(self) -> None:
+        """As published, a first item is never divided."""
+
+    def tallies(self) -> Counter[str]:
+        counts = [0] * len(walk.TALLIES) if self._memory is None else self._memory.tallies.tolist()
+        has = asdict(self._settings) | {"support": self._settings.escs}
+        return Counter({name: n for name, n in zip(walk.TALLIES, counts, strict=True) if has.get(name, True)})
+
+
+def _new_memory(first: FirstLists) -> walk.Memory:
+    levels = int(first.rows.sizes.max()) + 1
+    stack = walk.Stack(*np.zeros((len(walk.Stack._fields), levels), np.int64))
+    stack.miu[0] = np.iinfo(np.int64).max
+    return walk.Memory(
+        depth=np.zeros(1, np.int64),
+        stack=stack,
+        heads=new_heads(FIRST_CAPACITY),
+        entries=new_entries(FIRST_CAPACITY),
+        iutils=np.empty(FIRST_CAPACITY, np.int64),
+        marked=new_index(len(first.rows.gains), int(first.heads.sizes.max(initial=0))),
+        partners=np.empty(len(first.codes), np.int32),
+        pending=np.zeros(len(walk.TALLIES), np.int64),
+        tallies=np.zeros(len(walk.TALLIES), np.int64),
+    )
+
+
+def _doubled(array: Any) -> Array:
+    larger = np.empty(2 * len(array), array.dtype)
+    larger[: len(array)] = array
+    return larger
