@@ -56,13 +56,13 @@ def test_masks_and_positions():
 
 def test_filter():
     kept = RESULT.filter(
-        pl.col("count") < 5, "utility > 10.5", include="A", exclude=["b"], min_length=2, max_length=3
+        pl.col("count") < 5, "utility < -39.56", include="A", exclude=["b"], min_length=2, max_length=3
     )
     assert dicts(kept) == [
         row
         for row in ROWS
         if row["count"] < 5
-        and row["utility"] > 10.5
+        and row["utility"] < Decimal("-39.56")
         and {"a", "b"} & set(row["itemset"]) == {"a"}
         and row["length"] in (2, 3)
     ]

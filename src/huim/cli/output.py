@@ -39,6 +39,8 @@ class Output:
 
     path: Path | None
     format: str
+    is_asked_for: bool = True
+    """False if neither flag was given."""
 
     @property
     def is_screen_table(self) -> bool:
@@ -113,7 +115,7 @@ def _checked(
     if name is None or name in ("-", "/dev/stdout"):
         if format in BINARY and sys.stdout.isatty():
             raise OutputError(f"A terminal cannot show {format}. Name a file with -o.")
-        return Output(None, format or formats[0])
+        return Output(None, format or formats[0], is_asked_for=bool(name or format))
     path = Path(name).expanduser()
     check_target(path, inputs=[value for key, value in others.items() if key in INPUTS])
     return Output(path, format_of(path, format, formats))

@@ -21,20 +21,23 @@ ROWS_SHOWN = 10
 ITEMS_SHOWN = 12
 
 
-def for_people(frame: pl.DataFrame) -> pl.DataFrame:
+def for_people(frame: pl.DataFrame, every_measure: bool = False) -> pl.DataFrame:
     """Keep the most telling of a result's columns and measures, with names where there are any."""
+    first = ["utility", pl.col("count").alias("baskets")]
     items = pl.col("names" if "names" in frame.columns else "itemset").alias("items")
     if "lift" not in frame.columns:
-        return frame.select("utility", pl.col("count").alias("baskets"), "support", items)
-    marks = [pl.when(f"rests_on_one_{what}").then(pl.lit(what)) for what in ("order", "item")]
+        return frame.select(*first, "support", items)
     several = pl.col("length") > 1  # Alone, an item's lift and bond are 1, which tells nothing.
+    marks = [pl.when(f"rests_on_one_{what}").then(pl.lit(what)) for what in ("order", "item")]
+    is_marked = frame["rests_on_one_order"].any() or frame["rests_on_one_item"].any()
+    others = ["support", "share", "top_item_share", "top_basket_share", "item_utilities"]
     return frame.select(
-        "utility",
-        pl.col("count").alias("baskets"),
+        *first,
         pl.col("utility_per_basket").alias("per basket"),
         pl.when(several).then("lift"),
         pl.when(several).then("bond"),
-        pl.concat_str(marks, separator=",", ignore_nulls=True).alias("rests on"),
+        *others * every_measure,
+        *[pl.concat_str(marks, separator=",", ignore_nulls=True).alias("rests on")] * is_marked,
         items,
     )
 

@@ -1,0 +1,73 @@
+"""What `huim mine` shows of an answer, and what it says about it."""
+
+import sys
+
+import polars as pl
+
+from huim.cli.flags import as_flags
+from huim.cli.output import Output
+from huim.cli.terminal import note, say, show_table
+from huim.itemsets import Itemsets
+from huim.writers.display import SHARES, for_people, headline
+from huim.writers.results import write_itemsets
+
+ROWS_ON_SCREEN = 100
+MOST_MEASURED = 10_000
+"""A longer table has no measures unless they are asked for, since they take a pass over the baskets."""
+
+
+def show_answer(itemsets: Itemsets, output: Output, measures: bool) -> None:
+    """Write the rows, and then the notes, which so stay in sight."""
+    if output.is_screen_table:
+        is_cut = sys.stdout.isatty() and not output.is_asked_for and "top_k" not in itemsets.stats.options
+        _show_rows(itemsets, ROWS_ON_SCREEN if is_cut else len(itemsets), measures)
+    else:
+        with output.opened() as sink:
+            write_itemsets(itemsets, sink, output.format, measures)
+    where = f", written to {output.path}" if output.path else ""
+    note(f"{headline(itemsets)}, found in {itemsets.stats.seconds:,.2f} s{where}.")
+    _note_assumptions(itemsets)
+    for line in (*itemsets.notes, *itemsets.advice()):
+        note(line, color="yellow")
+
+
+def show_best_so_far(itemsets: Itemsets, output: Output) -> None:
+    """Show a cut-off answer as a marked table. It never goes where a whole one was expected."""
+    if output.is_screen_table:
+        say(f"{headline(itemsets)}.", bold=True)
+        show_table(for_people(itemsets.to_polars()), SHARES)
+    else:
+        note(f"{headline(itemsets[:ROWS_ON_SCREEN])}.")
+        show_table(for_people(itemsets[:ROWS_ON_SCREEN].to_polars()), SHARES, err=True)
+    unwritten = f" Nothing was written to {output.path}." if output.path else ""
+    note(f"These are only the best so far: better itemsets may be missing.{unwritten}", color="yellow")
+    _note_assumptions(itemsets)
+
+
+def _show_rows(itemsets: Itemsets, most: int, measures: bool) -> None:
+    rows = itemsets[:most]
+    if not rows:
+        return
+    frame = rows.measures() if measures or len(rows) <= MOST_MEASURED else rows.to_polars()
+    show_table(for_people(frame, measures), SHARES)
+    if "lift" in frame.columns:
+        _note_marks(frame)
+    if len(rows) < len(itemsets):
+        note(
+            f"Shown: the first {len(rows):,} of {len(itemsets):,}. For all, add -o FILE or --format table.",
+            "yellow",
+        )
+
+
+def _note_marks(frame: pl.DataFrame) -> None:
+    from huim.analysis.measures import ONE_ITEM, ONE_ORDER
+
+    meanings = {"order": ONE_ORDER, "item": ONE_ITEM}
+    for what, meaning in meanings.items():
+        if frame[f"rests_on_one_{what}"].any():
+            note(f"Rests on {what}: {meaning}.")
+
+
+def _note_assumptions(itemsets: Itemsets) -> None:
+    if assumed := itemsets.stats.assumed:
+        note(f"Assumed: {as_flags({name: itemsets.stats.options[name] for name in assumed})}")

@@ -1,0 +1,117 @@
+"""`huim mine`."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from huim.cli.flags import Command, Option, flags
+from huim.cli.output import HEADING, Output, output_flags
+from huim.cli.source import read_source
+from huim.cli.terminal import note
+from huim.errors import Interrupted, LimitError, OutputError
+from huim.options import QueryOptions, ReadOptions, RunOptions
+from huim.writers.targets import ITEMSET_FORMATS
+
+if TYPE_CHECKING:
+    from huim.transactions import Transactions
+
+spark_flag = click.option(
+    "--spark",
+    cls=Option,
+    heading="How to run the search",
+    metavar="MASTER_URL",
+    help="Run on Spark, such as local[*]. FILE is then a Parquet or CSV path that Spark can read.",
+)
+
+
+@click.command(cls=Command)
+@click.argument("source", metavar="FILE")
+@flags(QueryOptions)
+@flags(ReadOptions)
+@flags(RunOptions)
+@spark_flag
+@click.option(
+    "--measures",
+    cls=Option,
+    heading=HEADING,
+    is_flag=True,
+    help="Add lift, bond, each item's part and the other measures.",
+)
+@click.option(
+    "--stream",
+    cls=Option,
+    heading=HEADING,
+    is_flag=True,
+    help="Write itemsets as they are found: unsorted, in little memory and with no limit on their number.",
+)
+@output_flags(ITEMSET_FORMATS)
+def command(
+    source: str, output: Output, spark: str | None, measures: bool, stream: bool, **options: Any
+) -> None:
+    """Find the itemsets that earn the most.
+
+    FILE is a sales export (CSV, Excel, Parquet or JSON Lines) or an SPMF file; - is standard input. With no
+    options, the answer is an overview of the best bundles.
+
+    \b
+    huim mine sales.csv
+    huim mine sales.csv --top-k 20 --min-length 2 -o report.html
+    huim mine mushroom.txt --min-utility 100000 --format spmf
+    """
+    _check(output, measures, piecemeal="`spark`" if spark else "`stream`" if stream else None)
+    rows_meet_bar = stream and output.path is None and sys.stdout.isatty()
+    options.setdefault("progress", sys.stderr.isatty() and not rows_meet_bar)
+    if spark:
+        _mine_on_spark(spark, source, options, output)
+    elif stream:
+        _stream(*read_source(source, options), output)
+    else:
+        _mine(*read_source(source, options), output, measures)
+
+
+def _check(output: Output, measures: bool, piecemeal: str | None) -> None:
+    """Refuse now what could not be written after the search."""
+    if piecemeal and (measures or output.format == "html"):
+        wanted = "`measures`" if measures else "A report"
+        raise OutputError(f"{wanted} needs the whole answer and the baskets at once. Leave out {piecemeal}.")
+    if output.format == "html":
+        import_module("huim.report")  # It names the extra to install, if that is missing.
+    if measures:
+        from huim.writers.results import check_measures
+
+        check_measures(output.format, measures)
+
+
+def _mine(transactions: Transactions, options: dict[str, Any], output: Output, measures: bool) -> None:
+    from huim.cli.answer import show_answer, show_best_so_far
+    from huim.mining import mine
+
+    try:
+        itemsets = mine(transactions, **options)
+    except (LimitError, Interrupted) as stop:
+        if stop.partial and stop.partial.stats.options.get("top_k"):
+            show_best_so_far(stop.partial, output)
+        raise
+    show_answer(itemsets, output, measures)
+
+
+def _stream(transactions: Transactions, options: dict[str, Any], output: Output) -> None:
+    from huim.mining import batches
+    from huim.writers.display import counted
+    from huim.writers.results import write_batches
+
+    with output.opened() as sink:
+        size = write_batches(batches(transactions, **options), transactions, sink, output.format)
+    note(counted(size, "itemset") + (f", written to {output.path}." if output.path else "."))
+
+
+def _mine_on_spark(master: str, source: str, options: dict[str, Any], output: Output) -> None:
+    from huim.spark.command import run
+    from huim.writers.results import write_rows
+
+    with run(master, source, options) as frames, output.opened() as sink:
+        write_rows(frames, sink, output.format)
