@@ -1,0 +1,1 @@
+"""What an answer means: measures, advice, explanations and rules, all computed from the baskets."""

@@ -1,0 +1,140 @@
+"""What to ask next, when an answer would mislead."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from huim.analysis.columns import order_ids
+from huim.analysis.index import Index
+from huim.analysis.kernels import Details
+from huim.arrays import Ints
+from huim.search.data import Baskets, Found
+
+if TYPE_CHECKING:
+    from huim.itemsets import Itemsets
+    from huim.transactions import Transactions
+
+ROWS = 100
+"""Advice is about this many of the best rows."""
+FEWEST_ROWS, FEWEST_BASKETS = 3, 10
+"""With less, every answer rests on a few items and orders."""
+REPEATED = 5
+"""The number of baskets from which an itemset is no longer a chance event."""
+SAMPLED_PAIRS = 300
+
+
+def advice(itemsets: Itemsets) -> list[str]:
+    """Return a note for each way in which the best rows mislead, with the options that avoid it."""
+    transactions = itemsets.transactions
+    if len(transactions) < FEWEST_BASKETS:
+        return []
+    best = itemsets[:ROWS].found
+    notes = []
+    if best.size >= FEWEST_ROWS:
+        details = Index(transactions.baskets, best.items, itemsets.stats.threads).details(
+            best.starts, best.items
+        )
+        notes += [_few_orders(itemsets, best, details) or _one_item(itemsets, best, details)]
+    notes += [_few_pairs(itemsets, best) or _single_items(itemsets, best)]
+    return [note for note in notes if note]
+
+
+def _few_orders(itemsets: Itemsets, best: Found, details: Details) -> str | None:
+    thin = 4 * (details.largest + details.second).astype(np.float64) > 3.0 * best.utilities
+    if 2 * thin.sum() <= best.size:
+        return None
+    transactions = itemsets.transactions
+    commonest = Counter(details.top_basket[thin].tolist()).most_common(2)
+    shared = [basket for basket, rows in commonest if 4 * rows > best.size]
+    ids = " and ".join(order_ids(np.array(shared, np.int64), transactions))
+    support = max(REPEATED, -(-len(transactions) // 1000), 2 * int(np.median(best.counts[thin])) + 1)
+    wanted = {"min_support": support, "min_length": max(2, _asked(itemsets, "min_length") or 2)}
+    return (
+        f"{_rows(thin.sum(), best)} earn most of their utility in one or two orders"
+        f"{f', above all {ids}' if ids else ''}. For what sells together again and again, "
+        f"add {_options(itemsets, **wanted)}."
+    )
+
+
+def _one_item(itemsets: Itemsets, best: Found, details: Details) -> str | None:
+    transactions = itemsets.transactions
+    utilities = np.bincount(best.items, details.parts)
+    code = int(utilities.argmax())
+    places = np.flatnonzero(best.items == code)
+    whole = best.utilities[np.searchsorted(best.starts, places, "right") - 1].sum(dtype=np.float64)
+    if 2 * len(places) <= best.size or not 0 < whole < 3 * utilities[code]:
+        return None
+    if code in transactions.codes_of(_asked(itemsets, "include") or ()):
+        return None
+    label = transactions.labels[code]
+    excluded = [*(_asked(itemsets, "exclude") or ()), label]
+    return (
+        f"{_rows(len(places), best)} hold {_described(code, transactions)}, which brings "
+        f"{utilities[code] / whole:.0%} of their utility. If it is postage or a fee, or to see what sells "
+        f"without it, add {_options(itemsets, exclude=excluded if len(excluded) > 1 else label)}."
+    )
+
+
+def _few_pairs(itemsets: Itemsets, best: Found) -> str | None:
+    transactions = itemsets.transactions
+    if np.sum((np.diff(best.starts) > 1) & (best.counts >= REPEATED)) >= FEWEST_ROWS:
+        return None
+    repeats = _pair_counts(transactions.baskets) > 1
+    if len(repeats) < FEWEST_BASKETS or repeats.mean() >= 0.15:
+        return None
+    columns = getattr(transactions, "categories", ())
+    remedy = f"add `item={_literal(columns[0])}`" if columns else "name a category column as the `item`"
+    repeating = "almost none" if repeats.mean() < 0.005 else f"about {repeats.mean():.0%}"
+    return (
+        f"Few pairs repeat: {repeating} of the pairs in a basket are in another basket too. "
+        f"To see which kinds of product sell together, {remedy}."
+    )
+
+
+def _single_items(itemsets: Itemsets, best: Found) -> str | None:
+    singles = np.sum(np.diff(best.starts) == 1)
+    if best.size < FEWEST_ROWS or 2 * singles <= best.size or _asked(itemsets, "max_length") == 1:
+        return None
+    return f"{_rows(singles, best)} are single items. For bundles, add {_options(itemsets, min_length=2)}."
+
+
+def _pair_counts(baskets: Baskets) -> Ints:
+    """Draw one pair of items from each of some baskets, and return how many baskets hold each pair."""
+    lengths = np.diff(baskets.starts)
+    eligible = np.flatnonzero(lengths > 1)
+    chosen = eligible[:: len(eligible) // SAMPLED_PAIRS + 1]
+    # Multiples of two large primes are random enough here, and NumPy's generators are slow to import.
+    first = chosen * 1_000_003 % lengths[chosen]
+    second = (first + 1 + chosen * 999_983 % (lengths[chosen] - 1)) % lengths[chosen]
+    pairs = baskets.items[np.column_stack([first, second]) + baskets.starts[chosen, None]].ravel()
+    return Index(baskets, pairs).tally(np.arange(len(chosen) + 1) * 2, pairs).counts
+
+
+def _rows(count: Any, best: Found) -> str:
+    return f"{'All' if count == best.size else f'{count} of'} the {best.size} best itemsets"
+
+
+def _described(code: int, transactions: Transactions) -> str:
+    label = str(transactions.labels[code])
+    name = None if transactions.names is None else transactions.names[code]
+    return label if name in (None, label) else f"{label} ({name})"
+
+
+def _asked(itemsets: Itemsets, option: str) -> Any:
+    return itemsets.stats.options.get(option)
+
+
+def _options(itemsets: Itemsets, **wanted: Any) -> str:
+    """Spell the options to add. Giving any option ends the overview, so what it assumed is spelled too."""
+    stats = itemsets.stats
+    kept = {name: stats.options[name] for name in stats.assumed if name not in (*wanted, "top_k")}
+    return "`" + ", ".join(f"{name}={_literal(value)}" for name, value in (wanted | kept).items()) + "`"
+
+
+def _literal(value: Any) -> str:
+    """Spell a value as Python does, with no backtick to end the option early."""
+    return json.dumps(value, ensure_ascii=False, default=str).replace("`", r"\x60")

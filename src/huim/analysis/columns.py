@@ -1,0 +1,41 @@
+"""Columns that the measures, rules and explanations have in common."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from huim.analysis.kernels import ABSENT
+from huim.analysis.options import Items
+from huim.arrays import Array
+from huim.transactions import Transactions
+
+
+def share(parts: Array, wholes: Array | np.integer) -> pl.Series:
+    """Divide, with null where the whole is not positive: a share of a loss would mislead."""
+    quotients = np.divide(parts, wholes, out=np.full(len(parts), np.nan), where=wholes > 0)
+    return pl.Series(quotients, nan_to_null=True)
+
+
+def order_ids(baskets: Array, transactions: Transactions) -> pl.Series:
+    """Return the baskets' order ids. Where the data has none, baskets are numbered from #1."""
+    numbers = pl.Series(baskets).replace(ABSENT, None)
+    if transactions.orders is None:
+        return "#" + (numbers + 1).cast(pl.String)
+    return transactions.orders.gather(numbers)
+
+
+def captions(codes: Array, transactions: Transactions) -> pl.Series:
+    """Return what to call each item: its name, with its label if it has no name or shares it."""
+    labels = transactions.labels.gather(codes).cast(pl.String)
+    if transactions.names is None:
+        return labels
+    names = transactions.names.gather(codes)
+    shared = transactions.names.is_duplicated().gather(codes)
+    return names.zip_with(~shared, names + " (" + labels + ")").fill_null(labels)
+
+
+def codes_of(items: Items, transactions: Transactions) -> list[int]:
+    """Return the distinct codes of one item or of several, ascending."""
+    is_one = isinstance(items, str) or not isinstance(items, Iterable)
+    return sorted(set(transactions.codes_of([items] if is_one else items)))  # type: ignore[arg-type]

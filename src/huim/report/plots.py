@@ -1,0 +1,54 @@
+"""The report's plots, for notebooks and scripts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from huim.errors import QueryError
+from huim.report import require_extra
+from huim.report.bars import bars
+from huim.report.best import MOST_ROWS, Best
+from huim.report.network import network
+from huim.report.scatter import scatter
+from huim.report.style import WIDE, Figure
+
+if TYPE_CHECKING:
+    from huim.itemsets import Itemsets
+
+BARS, NETWORK_ITEMS = 10, 24
+
+
+@dataclass(frozen=True, repr=False)
+class Plots:
+    """Each method returns a Plotly figure, to show, restyle or save."""
+
+    itemsets: Itemsets
+
+    def __repr__(self) -> str:
+        return "<Plots: call .bars(), .scatter() or .network()>"
+
+    def bars(self, rows: int = BARS) -> Any:
+        """Plot the best itemsets, each split by item."""
+        return _drawn(bars(Best.of(self.itemsets, _positive("rows", rows)), rows, WIDE))
+
+    def scatter(self, rows: int = MOST_ROWS) -> Any:
+        """Plot the best itemsets' utility against their support."""
+        return _drawn(scatter(Best.of(self.itemsets, _positive("rows", rows)), WIDE))
+
+    def network(self, items: int = NETWORK_ITEMS) -> Any:
+        """Plot the items of the best itemsets, linked where they share one."""
+        return _drawn(network(Best.of(self.itemsets), _positive("items", items), WIDE))
+
+
+def _positive(name: str, value: int) -> int:
+    if not hasattr(value, "__index__") or value < 1:
+        raise QueryError(f"`{name}` must be a whole number from 1 up, not {value!r}.")
+    return value
+
+
+def _drawn(figure: Figure) -> Any:
+    require_extra()
+    from plotly.graph_objects import Figure as Drawing
+
+    return Drawing(figure["data"], figure["layout"] | {"template": "none"})

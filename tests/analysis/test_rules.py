@@ -1,0 +1,155 @@
+import random
+from fractions import Fraction
+from itertools import combinations
+
+import pandas as pd
+import polars as pl
+import pytest
+from mlxtend.frequent_patterns import apriori, association_rules
+
+import huim
+from huim.analysis import splits
+from tests.analysis.support import answer, holders, random_baskets, utility
+
+SHOP = [{"tea": 2, "cake": 5}, {"tea": 4, "cake": 3, "jam": 1}, {"tea": 2}, {"jam": 3}, {"tea": 2, "jam": -1}]
+LONG = [dict.fromkeys(range(80), 1)] * 2 + [{0: 1}]
+
+
+def direct_rules(baskets, itemsets, longest):
+    for items in itemsets:
+        held = holders(baskets, items)
+        for length in range(1, min(longest + 1, len(items))):
+            for offered in combinations(items, length):
+                given = [item for item in items if item not in offered]
+                before = holders(baskets, given)
+                base = utility(before, given)
+                yield {
+                    "antecedents": given,
+                    "consequents": list(offered),
+                    "support": len(held) / len(baskets),
+                    "confidence": len(held) / len(before),
+                    "lift": len(held) * len(baskets) / (len(before) * len(holders(baskets, offered))),
+                    "utility": utility(held, items),
+                    "utility_confidence": utility(held, given) / base if base > 0 else None,
+                    "expected_utility": utility(held, offered) / len(before),
+                    "count": len(held),
+                    "antecedent_count": len(before),
+                }
+
+
+def random_filters(chance, items):
+    first, second = chance.sample(items, 2)
+    filters = {
+        "min_confidence": chance.choice([0.25, "50%", Fraction(1, 3), 1]),
+        "min_lift": chance.choice([1, "1.5"]),
+        "min_utility_confidence": 0.3,
+        "antecedent": [first],
+        "consequent": [second, chance.choice([item for item in items if item != first])],
+        "include": [chance.choice(items)],
+    }
+    return {name: value for name, value in filters.items() if chance.random() < 0.25}
+
+
+def passes(rule, filters):
+    least = {
+        name: float(0.5 if value == "50%" else value) for name, value in filters.items() if "min" in name
+    }
+    return (
+        all(rule[name[4:]] is not None and rule[name[4:]] >= value for name, value in least.items())
+        and set(filters.get("antecedent", ())) <= set(rule["antecedents"])
+        and set(rule["consequents"]) <= set(filters.get("consequent", rule["consequents"]))
+        and set(filters.get("include", ())) <= {*rule["antecedents"], *rule["consequents"]}
+    )
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_rules_equal_a_direct_computation(seed, monkeypatch):
+    monkeypatch.setattr(splits, "STEP", 2_000)
+    chance, baskets = random.Random(seed), random_baskets(seed)
+    whole = answer(baskets)
+    result = whole[sorted(chance.sample(range(len(whole)), min(len(whole), 8)))]  # It lacks its own subsets.
+    longest, filters = chance.choice([1, 1, 2, 9]), random_filters(chance, whole.transactions.items)
+    expected = [
+        rule
+        for row in result
+        for rule in sorted(direct_rules(baskets, [row.itemset], longest), key=lambda r: -r["confidence"])
+        if passes(rule, filters)
+    ]
+    options = {"max_consequent_length": longest, **filters}
+    assert list(result.rules(max_results=len(expected) or 1, **options)) == expected
+    if len(expected) > 1:
+        with pytest.raises(huim.LimitError, match="max_results"):
+            result.rules(max_results=len(expected) - 1, **options)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:mlxtend")
+@pytest.mark.parametrize("seed", range(1, 12))
+def test_support_confidence_and_lift_equal_mlxtends(seed):
+    baskets = random_baskets(seed)
+    table = pd.DataFrame([dict.fromkeys(basket, True) for basket in baskets]).notna()
+    theirs = association_rules(apriori(table, min_support=1e-9, use_colnames=True), min_threshold=0)
+    ours = answer(baskets).rules(max_consequent_length=7).to_pandas()
+
+    def by_sides(frame):
+        rows = frame[["antecedents", "consequents", "support", "confidence", "lift"]].itertuples(index=False)
+        return {(frozenset(given), frozenset(offered)): numbers for given, offered, *numbers in rows}
+
+    assert by_sides(ours) == {sides: pytest.approx(numbers) for sides, numbers in by_sides(theirs).items()}
+
+
+def test_a_worked_example():
+    (rule,) = answer(SHOP, [["tea", "cake"]]).rules(antecedent="tea")
+    assert (rule["consequents"], rule["confidence"], rule["lift"]) == (["cake"], 0.5, 1.25)
+    assert (rule["utility"], rule["utility_confidence"], rule["expected_utility"]) == (14, 0.6, 2)
+
+
+def test_a_long_itemset_gives_one_rule_for_each_item():
+    assert len(answer(LONG, [range(80)]).rules()) == 80
+
+
+def test_too_many_splits_are_refused_at_once(tmp_path):
+    with pytest.raises(huim.LimitError, match="20,000,000 rules") as stop:
+        answer(LONG, [range(80)]).rules(max_consequent_length=80)
+    assert "INCOMPLETE" in repr(stop.value.partial)
+    with pytest.raises(huim.OutputError, match="incomplete"):
+        stop.value.partial.write(tmp_path / "rules.csv")
+
+
+def test_the_time_limit_ends_a_search_that_keeps_nothing():
+    with pytest.raises(huim.LimitError, match="time_limit") as stop:
+        answer(LONG, [range(80)]).rules(max_consequent_length=80, min_lift=99, time_limit=0.05)
+    assert not stop.value.partial.complete
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"min_confidence": 40}, "0.4 or 40%"),
+        ({"min_confidence": float("nan")}, "min_confidence"),
+        ({"min_lift": "high"}, "min_lift"),
+        ({"max_consequent_length": 0}, "max_consequent_length"),
+        ({"time_limit": -1}, "time_limit"),
+        ({"consequent": "cak"}, "Did you mean 'cake'"),
+        ({"antecedent": "tea", "consequent": "tea"}, "both"),
+        ({"min_confidense": 0.5}, "min_confidence"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(huim.QueryError, match=message):
+        answer(SHOP).rules(**options)
+
+
+def test_no_rules_come_with_the_reason_and_the_columns():
+    assert "min_length=2" in repr(answer(SHOP, [["tea"]]).rules())
+    assert "filters" in repr(answer(SHOP).rules(min_lift=50))
+    assert answer(SHOP, []).rules().to_polars().schema == answer(SHOP).rules().to_polars().schema
+
+
+def test_rules_are_sliced_filtered_and_written(tmp_path):
+    rules = answer(SHOP).rules()
+    assert list(rules[:2]) == list(rules)[:2]
+    assert list(rules.filter(pl.col("lift") > 1)) == [rule for rule in rules if rule["lift"] > 1]
+    rules.write(tmp_path / "rules.jsonl")
+    assert pl.read_ndjson(tmp_path / "rules.jsonl").to_dicts() == list(rules)
+    rules.write(tmp_path / "rules.parquet")
+    assert pl.read_parquet(tmp_path / "rules.parquet").to_dicts() == list(rules)
