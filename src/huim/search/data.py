@@ -35,6 +35,15 @@ class Found(NamedTuple):
     def size(self) -> int:
         return len(self.utilities)
 
+    @property
+    def nbytes(self) -> int:
+        return self.starts.nbytes + self.items.nbytes + self.utilities.nbytes + self.counts.nbytes
+
+    def head(self, size: int) -> "Found":
+        """Return the first itemsets."""
+        starts = self.starts[: size + 1]
+        return Found(starts, self.items[: starts[-1]], self.utilities[:size], self.counts[:size])
+
     def take(self, rows: Ints) -> "Found":
         """Return these itemsets, in this order."""
         lengths = self.starts[rows + 1] - self.starts[rows]

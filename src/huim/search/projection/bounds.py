@@ -1,0 +1,49 @@
+"""The most that a picked row could earn. Only gains count, and a row that must lose counts as 0."""
+
+from huim.arrays import Array, Ints
+from huim.compiled import compiled, inlined
+
+
+@inlined
+def gains_of(utilities: Ints) -> int:
+    gains = 0
+    for utility in utilities:
+        gains += max(0, utility)
+    return gains
+
+
+@compiled
+def bound_within(picks: Array, utilities: Ints, room: int, largest: Ints) -> int:
+    """Bound each row by its `room` largest gains, and return the sum. `largest` is room to work in."""
+    bound = 0
+    for pick in picks:
+        row = utilities[pick.begin : pick.begin + pick.stop]
+        gains, least = (gains_of(row), 0) if len(row) <= room else _largest_gains(row, largest[:room])
+        pick.bound, pick.least = max(0, pick.prefix + gains), least
+        bound += pick.bound
+    return bound
+
+
+@inlined
+def _largest_gains(row: Ints, heap: Ints) -> tuple[int, int]:
+    """Return the sum of the gains that fill the heap, and the least of them."""
+    if len(heap) == 0:
+        return 0, 0
+    for i in range(len(heap)):
+        heap[i] = 0
+    for utility in row:
+        if utility > heap[0]:
+            _replace_least(heap, utility)
+    return gains_of(heap), int(heap[0])
+
+
+@inlined
+def _replace_least(heap: Ints, value: int) -> None:
+    place, child = 0, 1
+    while child < len(heap):
+        child += child + 1 < len(heap) and heap[child + 1] < heap[child]
+        if heap[child] >= value:
+            break
+        heap[place] = heap[child]
+        place, child = child, 2 * child + 1
+    heap[place] = value

@@ -1,0 +1,171 @@
+"""Levels whose rows are a bit mask and a vector of utilities, for when few items are left."""
+
+from huim.arrays import Array, Ints
+from huim.compiled import compiled, inlined
+from huim.compiled.primitives import (
+    LANES,
+    add,
+    at_least,
+    count_bits,
+    larger,
+    load,
+    lowest_bit,
+    only,
+    splat,
+    store,
+    total,
+)
+from huim.search.projection.rows import find_row, slots_for
+from huim.search.projection.sparse import LOW_HALF, keep_entries
+from huim.search.projection.state import Level, Node, Work, whole_vectors
+
+WIDEST = 63
+
+
+@inlined
+def below(item: int) -> int:
+    """Return the mask of the items below this one."""
+    return (1 << item) - 1
+
+
+@inlined
+def pick_rows(level: Level, node: Node, item: int, picks: Array, shortest: int) -> int:
+    """Pick the rows that have the item and at least `shortest` more to add, and return how many."""
+    stride, picked = whole_vectors(node.width), 0
+    for row in range(node.rows):
+        pick, mask, begin = picks[picked], level.masks[row], row * stride
+        pick.begin, pick.stop, pick.mask = begin, item, mask
+        pick.prefix, pick.weight = level.prefixes[row] + level.utilities[begin + item], level.weights[row]
+        picked += mask >> item & (count_bits(mask & below(item)) >= shortest)
+    return picked
+
+
+@inlined
+def bound_rows(picks: Array, utilities: Ints, item: int) -> int:
+    """Bound each row by its gains below the item, and return the sum."""
+    bound, last = 0, item & -LANES
+    for pick in picks:
+        begin = pick.begin
+        gains = only(below(item) >> last, larger(load(utilities, begin + last), splat(0)))
+        for lane in range(0, last, LANES):
+            gains = add(gains, larger(load(utilities, begin + lane), splat(0)))
+        pick.bound = max(0, pick.prefix + total(gains))
+        bound += pick.bound
+    return bound
+
+
+@inlined
+def tally_items(level: Level, node: Node, work: Work, width: int) -> None:
+    """Sum the picks' bounds for the first `width` items, and list those that could be in a result."""
+    sums, listed = work.words, 0
+    for lane in range(0, width, LANES):
+        bounds = counts = utilities = splat(0)
+        for pick in work.picks[: node.picked]:
+            present = pick.mask >> lane
+            bounds = add(bounds, only(present, splat(pick.bound)))
+            counts = add(counts, only(present, splat(pick.weight)))
+            utilities = add(utilities, load(level.utilities, pick.begin + lane))
+        store(sums, 0, bounds)
+        store(sums, LANES, counts)
+        store(sums, 2 * LANES, utilities)
+        high = at_least(bounds, splat(node.floor)) & at_least(counts, splat(node.support))
+        high &= below(width) >> lane
+        while high:
+            i, candidate = lowest_bit(high), work.candidates[listed]
+            candidate.item, candidate.bound = lane + i, sums[i]
+            candidate.count, candidate.utility = sums[LANES + i], sums[2 * LANES + i]
+            listed += 1
+            high &= high - 1
+    node.candidates = listed
+
+
+@inlined
+def _claim_row(child: Level, pick: Node, row: int, old: int) -> None:
+    """Add the pick's prefix and weight to a row. `old` is all ones, or 0 if the row is new."""
+    child.prefixes[row] = (child.prefixes[row] & old) + pick.prefix
+    child.weights[row] = (child.weights[row] & old) + pick.weight
+
+
+@compiled
+def build_from_lists(parent: Level, child: Level, node: Node, work: Work) -> None:
+    """Fill a dense level from the picked rows of a sparse one."""
+    slots, stride, live = slots_for(work.slots, node.picked), whole_vectors(node.width), below(node.live)
+    rows = 0
+    for pick in work.picks[: node.picked]:
+        entries = work.words[: keep_entries(parent, pick.begin, pick.begin + pick.end, work)]
+        mask = 0
+        for entry in entries:
+            mask |= 1 << (entry >> 32)
+        if mask & live == 0:
+            continue
+        row = find_row(slots, child.masks, rows, mask, ~live)
+        old = -(row < rows)
+        rows += row == rows
+        child.masks[row] &= mask  # a witness must be in all the baskets of a row
+        _claim_row(child, pick, row, old)
+        vector = child.utilities[row * stride :]
+        for lane in range(0, stride, LANES):
+            store(vector, lane, only(old, load(vector, lane)))
+        for entry in entries:
+            vector[entry >> 32] += parent.utilities[entry & LOW_HALF]
+    node.rows = rows
+
+
+@compiled
+def build_from_vectors(parent: Level, child: Level, node: Node, work: Work, item: int) -> None:
+    """Fill a dense level from the picked rows of a dense one. Rows merge first, in the words after it."""
+    slots, merged, stride = slots_for(work.slots, node.picked), work.arena[node.end :], whole_vectors(item)
+    live = rows = 0
+    for source in work.sources[: node.live]:
+        live |= 1 << source
+    for pick in work.picks[: node.picked]:
+        mask, begin = pick.mask, pick.begin
+        if mask & live == 0:
+            continue
+        row = find_row(slots, child.masks, rows, mask, ~live)
+        old = -(row < rows)
+        rows += row == rows
+        child.masks[row] &= mask
+        _claim_row(child, pick, row, old)
+        for lane in range(0, stride, LANES):
+            so_far = only(old, load(merged, row * stride + lane))
+            store(merged, row * stride + lane, add(so_far, load(parent.utilities, begin + lane)))
+    node.rows = rows
+    _renumber(merged, stride, child, node, work.sources)
+
+
+@inlined
+def _renumber(merged: Ints, merged_stride: int, child: Level, node: Node, sources: Ints) -> None:
+    stride, live, width = whole_vectors(node.width), node.live, node.width
+    for row in range(node.rows):
+        old_vector, vector = merged[row * merged_stride :], child.utilities[row * stride :]
+        old_mask, mask = child.masks[row], 0
+        for item in range(live):
+            vector[item] = old_vector[sources[item]]
+        for item in range(width):
+            mask |= (old_mask >> sources[item] & 1) << item
+        child.masks[row] = mask
+
+
+@inlined
+def absorb_items(level: Level, node: Node, work: Work, absorbed: int) -> None:
+    """Add to the picks' prefixes what the items whose target is `absorbed` earn."""
+    for candidate in work.candidates[: node.candidates]:
+        item = candidate.item
+        if work.targets[item] == absorbed:
+            for pick in work.picks[: node.picked]:
+                pick.prefix += level.utilities[pick.begin + item]
+
+
+@inlined
+def sum_full_rows(level: Level, node: Node) -> tuple[int, int]:
+    """Return the utility and the count of the path with all live items."""
+    stride, live = whole_vectors(node.width), below(node.live)
+    utility = count = 0
+    for row in range(node.rows):
+        if level.masks[row] & live == live:
+            count += level.weights[row]
+            utility += level.prefixes[row]
+            for value in level.utilities[row * stride : row * stride + node.live]:
+                utility += value
+    return utility, count

@@ -1,0 +1,159 @@
+"""The memory that the kernels work in."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from huim.arrays import Array, Codes, Flags, Ints
+from huim.compiled import inlined
+from huim.compiled.primitives import LANES, halves
+
+# A level's layout. The search starts from the baskets themselves, whose one branch leads to the root.
+BASKETS, SPARSE, DENSE = range(3)
+
+Node = Any
+NODE = np.dtype(
+    [
+        ("length", np.int64),  # of the path
+        ("utility", np.int64),
+        ("count", np.int64),
+        ("threshold", np.int64),  # the least among the path's items
+        ("floor", np.int64),  # no result at or below this node has a lower utility
+        ("support", np.int64),  # nor a lower count
+        ("bound", np.int64),  # nor a higher utility
+        ("room", np.int64),  # how many items may be added
+        ("branch", np.int64),  # the item to branch on next, or -1
+        ("layout", np.int64),
+        ("at", np.int64),  # the level's first word in memory
+        ("end", np.int64),
+        ("width", np.int64),  # live items and witnesses
+        ("live", np.int64),
+        ("tabled", np.int64),  # the items below this are left to the table
+        ("rows", np.int64),
+        ("picked", np.int64),  # the parent's rows that hold the path, so the most rows there can be
+        ("entries", np.int64),  # the most entries there can be
+        ("candidates", np.int64),
+    ],
+    align=True,
+)
+
+# A parent's row that holds the path. Its entries `begin:stop` may be added, and `stop:end` are witnesses.
+PICK = np.dtype(
+    [
+        ("begin", np.int64),
+        ("prefix", np.int64),  # the path's utility in the row
+        ("bound", np.int64),
+        ("least", np.int64),  # the least gain in `bound`, where only some fit
+        ("mask", np.int64),  # in a dense level, the row's items
+        ("stop", np.int32),  # counted from `begin`
+        ("end", np.int32),
+        ("weight", np.int32),  # how many baskets the row stands for
+    ],
+    align=True,
+)
+
+# What the picked rows that have one item add up to.
+TALLY = np.dtype(
+    [("item", np.int64), ("bound", np.int64), ("count", np.int64), ("utility", np.int64)], align=True
+)
+
+
+class Level(NamedTuple):
+    codes: Codes  # each item's code in the baskets
+    prefixes: Ints  # the path's utility in each row
+    weights: Ints
+    utilities: Ints
+    masks: Ints  # dense: each row's items as bits. Its utilities are a vector, with 0 for the items it lacks.
+    starts: Ints  # sparse: where each row's entries start
+    items: Codes  # sparse: each entry's item, ascending within a row
+    bounds: Ints  # sparse: the most that each branch could earn
+    use_starts: Ints  # sparse: where each item's uses start
+    uses: Ints  # sparse: the rows that have an item, each as `row << 32 | entry`
+
+
+class Rules(NamedTuple):
+    """The goal, as the kernels read it."""
+
+    thresholds: Ints
+    per_item: bool  # whether the thresholds differ
+    min_support: int
+    min_length: int
+    max_length: int
+    closing: bool  # whether any item `closes`
+    closes: Flags  # the items that a result must have if all its baskets have them
+    maximal: bool
+    bond: tuple[int, int, int]  # a result has `count * bond[1] >= baskets with any item * bond[0] + bond[2]`
+    ranks: Ints  # the root's order, if it is given
+
+
+class Cover(NamedTuple):
+    """The baskets that have any item of the path, as bits. See `bond`."""
+
+    starts: Ints  # where each item's words start
+    places: Ints  # each word's place among all baskets' words
+    words: Ints
+    gained: Ints  # the bits that each word added
+    covered: Ints
+    items: Ints  # the items that are in `covered`
+    sizes: Ints  # how many baskets the first n of them cover
+    depth: Ints  # one word: how many items that is
+
+
+class Work(NamedTuple):
+    """What one thread writes to."""
+
+    depth: Ints  # one word
+    visited: Ints  # one word
+    nodes: Array
+    path: Ints
+    arena: Ints  # the levels below the task's own, one after another
+    picks: Array
+    tallies: Array  # by the parent's item; all zero between visits
+    candidates: Array  # the tallies that are high enough
+    sources: Ints  # each new item's number in the parent
+    targets: Codes  # each parent's item's new number; -1 between visits
+    places: Codes  # by code, an item's number in the parent
+    slots: Codes  # a hash table of rows
+    keys: Ints  # the rows' keys in it
+    table: Ints
+    words: Ints  # room to sort
+    ordered: Ints
+    cover: Cover
+
+
+@inlined
+def whole_vectors(words: int) -> int:
+    return (words + LANES - 1) & -LANES
+
+
+@inlined
+def level_size(node: Node) -> int:
+    """Return how many words the node's level takes."""
+    width, rows, entries = int(node.width), int(node.picked), int(node.entries)
+    shared = whole_vectors(3 * rows + 1 + width)
+    if node.layout == DENSE:
+        return shared + rows * whole_vectors(width)
+    return shared + whole_vectors(2 * width + 1 + 2 * entries + (entries + 1) // 2)
+
+
+@inlined
+def level_of(node: Node, memory: Ints) -> Level:
+    """Cut the node's words into arrays. The two layouts overlap, so only its own may be used."""
+    words = memory[node.at : node.end]
+    width, rows = node.width, node.picked
+    by_row, codes = words[2 * rows : 3 * rows + 1], halves(words[3 * rows + 1 : 3 * rows + 1 + width])
+    rest = words[whole_vectors(3 * rows + 1 + width) :]
+    entries, lists = (0, 0) if node.layout == DENSE else (node.entries, width)
+    by_item = rest[2 * entries + (entries + 1) // 2 :]
+    return Level(
+        codes=codes,
+        prefixes=words[:rows],
+        weights=words[rows : 2 * rows],
+        utilities=rest,
+        masks=by_row,
+        starts=by_row,
+        items=halves(rest[2 * entries :]),
+        bounds=by_item[:lists],
+        use_starts=by_item[lists:],
+        uses=rest[entries : 2 * entries],
+    )

@@ -1,0 +1,31 @@
+"""Pruning a top-k search where a node can at best tie with the k-th itemset. Such ties can be countless."""
+
+from huim.arrays import Ints
+from huim.compiled import compiled
+from huim.search.projection.bounds import bound_within
+from huim.search.projection.state import Level, Node, Work
+from huim.search.words import sort_words
+
+
+@compiled
+def can_win_tie(parent: Level, node: Node, work: Work, last: Ints, min_length: int) -> bool:
+    """Tell whether an itemset below the node could be shorter than `last`, or as long with lower codes."""
+    room = len(last) - node.length
+    if room <= 0:
+        return False
+    if room > node.live:
+        return True
+    if room > 1 and len(last) > min_length:
+        picks = work.picks[: node.picked]
+        if bound_within(picks, parent.utilities, room - 1, work.words) >= node.floor:
+            return True
+    for i in range(node.live):
+        work.words[i] = parent.codes[work.sources[i]]
+    sort_words(work.words, node.live, work.ordered)
+    for i in range(len(last)):
+        work.words[i] = work.ordered[i] if i < room else work.path[i - room]
+    sort_words(work.words, len(last), work.ordered)
+    for i, code in enumerate(last):
+        if work.ordered[i] != code:
+            return bool(work.ordered[i] < code)
+    return False

@@ -1,0 +1,230 @@
+"""The depth-first loop, and what it does at each node."""
+
+from typing import NamedTuple
+
+from huim.arrays import Ints
+from huim.compiled import inlined, kernel
+from huim.search.buffer import Buffer, add_itemset, has_room
+from huim.search.engine import Branches, Cutoff, take_branch
+from huim.search.projection import choose, dense, sparse
+from huim.search.projection.bond import support_needed
+from huim.search.projection.bounds import bound_within
+from huim.search.projection.state import (
+    BASKETS,
+    DENSE,
+    SPARSE,
+    Level,
+    Node,
+    Rules,
+    Work,
+    level_of,
+    level_size,
+    whole_vectors,
+)
+from huim.search.projection.table import TABLED, list_subsets
+from huim.search.projection.ties import can_win_tie
+
+PAUSED, DONE, NEEDS_MEMORY = range(3)
+LEAF, DESCEND = 3, 4
+
+
+class Search(NamedTuple):
+    """What the threads share, and only read."""
+
+    baskets: Level
+    rules: Rules
+    cutoff: Cutoff
+    memory: Ints  # holds the level of `nodes[0]`
+    branches: Branches  # of that level
+
+
+@kernel
+def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
+    """Search until about `effort` entries have been read. The next call goes on from there."""
+    while effort > 0 and has_room(buffer):
+        depth = work.depth[0]
+        parent, node = work.nodes[depth], work.nodes[depth + 1]
+        if parent.branch < 0:
+            if depth > 0:
+                work.depth[0] = depth - 1
+                continue
+            parent.branch = take_branch(search.branches)
+            if parent.branch < 0:
+                return DONE
+        memory = work.arena if depth else search.memory
+        level = search.baskets if parent.layout == BASKETS else level_of(parent, memory)
+        if parent.branch < parent.tabled:
+            list_subsets(level, parent, work, search.rules, buffer, max(parent.floor, search.cutoff.utility))
+            effort -= 256 + 8 * parent.rows
+            parent.branch = -1
+            continue
+        node.at, node.picked, node.entries = parent.end if depth else 0, 0, 0
+        outcome = _visit(level, parent, node, search, work, buffer)
+        if outcome == NEEDS_MEMORY:
+            return NEEDS_MEMORY
+        effort -= 16 + 8 * node.picked + node.entries
+        parent.branch = parent.branch - 1 if depth else -1
+        work.depth[0] = depth + (outcome == DESCEND)
+    return PAUSED
+
+
+@inlined
+def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
+    """Make `node` the parent's next branch, report it if it is a result, and build its level."""
+    rules, item = search.rules, parent.branch
+    node.floor = max(parent.floor, search.cutoff.utility)
+    if parent.layout == SPARSE and level.bounds[item] < node.floor:
+        return LEAF
+    work.visited[0] += 1
+    _extend_path(level, parent, node, work, rules)
+    _measure(level, parent, node, work, rules)
+    if node.bound < node.floor or not _has_support(node, work, rules):
+        return LEAF
+    if node.room == 0 and not rules.closing:
+        _report(node, search, work, buffer)
+        return LEAF
+
+    is_part = parent.layout == BASKETS and len(rules.ranks) > 0
+    if parent.layout == DENSE:
+        dense.tally_items(level, node, work, parent.width if rules.closing else item)
+    else:
+        sparse.tally_items(level, node, work, rules.closing)
+    if rules.per_item:
+        choose.raise_floor(node, level.codes, work, rules)
+    if rules.closing and not is_part and not _close(level, parent, node, work, rules):
+        return LEAF
+    choose.order_items(node, level.codes, item, work, rules, is_part)
+
+    goes_on = _may_go_on(level, node, search, work)
+    if goes_on and not _lay_out(parent, node, work, rules, is_part):
+        return NEEDS_MEMORY
+    if not is_part:
+        _report(node, search, work, buffer)
+    if not goes_on:
+        return LEAF
+    child = _build(level, parent, node, work)
+    if rules.maximal and not is_part and _report_whole(child, node, work, rules, buffer):
+        return LEAF
+    return DESCEND
+
+
+@inlined
+def _extend_path(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -> None:
+    node.length, node.threshold = parent.length, parent.threshold
+    if parent.layout != BASKETS:
+        code = work.path[parent.length] = level.codes[parent.branch]
+        node.length += 1
+        node.threshold = min(node.threshold, rules.thresholds[code])
+    node.room = rules.max_length - node.length
+
+
+@inlined
+def _measure(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -> None:
+    """Pick the node's rows and sum them. Rows too short for `min_length` hold no result, and are left out."""
+    item, shortest = parent.branch, rules.min_length - node.length
+    if parent.layout == DENSE:
+        node.picked = dense.pick_rows(level, parent, item, work.picks, shortest)
+    elif parent.layout == SPARSE:
+        node.picked = sparse.pick_rows(level, item, work.picks, shortest, rules.closing)
+    else:
+        node.picked = sparse.pick_baskets(level, work.picks, shortest)
+    picks = work.picks[: node.picked]
+    if parent.layout == DENSE and node.room >= item:
+        node.bound = dense.bound_rows(picks, level.utilities, item)
+    else:
+        node.bound = bound_within(picks, level.utilities, node.room, work.words)
+    utility = count = 0
+    for pick in picks:
+        utility += pick.prefix
+        count += pick.weight
+    node.utility, node.count = utility, count
+
+
+@inlined
+def _has_support(node: Node, work: Work, rules: Rules) -> bool:
+    node.support = support_needed(work.path[: node.length], work.cover, rules)
+    return bool(node.count >= node.support)
+
+
+@inlined
+def _close(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -> bool:
+    """Jump to the node's closure. Return False if it belongs to another branch, or breaks a rule."""
+    if choose.has_witness(node, level.codes, parent.branch, work, rules):
+        return False
+    absorbed = choose.take_closure(node, level.codes, parent.branch, work, rules)
+    if absorbed == 0:
+        return True
+    if parent.layout == DENSE:
+        dense.absorb_items(level, node, work, choose.ABSORBED)
+    else:
+        sparse.absorb_items(level, node, work, choose.ABSORBED)
+    for candidate in work.candidates[: node.candidates]:
+        work.targets[candidate.item] = choose.DROPPED
+    node.room -= absorbed
+    return bool(node.room >= 0 and _has_support(node, work, rules))
+
+
+@inlined
+def _may_go_on(level: Level, node: Node, search: Search, work: Work) -> bool:
+    """Tell whether a longer itemset could be a result."""
+    rules, cutoff = search.rules, search.cutoff
+    if node.live == 0 or node.room == 0 or node.length + node.live < rules.min_length:
+        return False
+    if node.bound == cutoff.utility and len(cutoff.items):
+        return can_win_tie(level, node, work, cutoff.items, rules.min_length)
+    return True
+
+
+@inlined
+def _lay_out(parent: Node, node: Node, work: Work, rules: Rules, is_part: bool) -> bool:
+    """Choose the level's layout and its place in the arena. Return False if it does not fit."""
+    vector_words = node.picked * whole_vectors(node.width)
+    suits_vectors = node.width <= dense.WIDEST and (node.width <= 16 or vector_words <= 8 * node.entries)
+    node.layout = DENSE if parent.layout == DENSE or (suits_vectors and not is_part) else SPARSE
+    has_table = node.layout == DENSE and not (rules.closing or rules.maximal or rules.bond[0] + rules.bond[2])
+    node.tabled = TABLED if has_table and node.room > 1 else 0
+    node.branch = node.live - 1
+    node.end = node.at + level_size(node)
+    merging = node.picked * whole_vectors(parent.branch) if parent.layout == DENSE else 0
+    return bool(node.end + merging <= len(work.arena))
+
+
+@inlined
+def _build(level: Level, parent: Node, node: Node, work: Work) -> Level:
+    child, sources = level_of(node, work.arena), work.sources[: node.width]
+    for item, source in enumerate(sources):
+        child.codes[item] = level.codes[source]
+    if parent.layout == DENSE:
+        dense.build_from_vectors(level, child, node, work, parent.branch)
+        return child
+    for item, source in enumerate(sources):
+        work.targets[source] = item
+    if node.layout == DENSE:
+        dense.build_from_lists(level, child, node, work)
+    else:
+        sparse.build_lists(level, child, node, work)
+    for source in sources:
+        work.targets[source] = choose.DROPPED
+    return child
+
+
+@inlined
+def _report(node: Node, search: Search, work: Work, buffer: Buffer) -> None:
+    if node.utility >= max(node.threshold, search.cutoff.utility) and node.length >= search.rules.min_length:
+        add_itemset(buffer, work.path[: node.length], node.utility, node.count)
+
+
+@inlined
+def _report_whole(level: Level, node: Node, work: Work, rules: Rules, buffer: Buffer) -> bool:
+    """Report the path with all live items if that passes, for then nothing else below is maximal."""
+    utility, count = dense.sum_full_rows(level, node) if node.layout == DENSE else sparse.sum_full_rows(level, node)
+    if count < node.support or node.live > node.room:
+        return False
+    whole, threshold = work.path[: node.length + node.live], node.threshold
+    for item, code in enumerate(level.codes[: node.live]):
+        whole[node.length + item] = code
+        threshold = min(threshold, rules.thresholds[code])
+    if utility < threshold or count < support_needed(whole, work.cover, rules):
+        return False
+    add_itemset(buffer, whole, utility, count)
+    return True
