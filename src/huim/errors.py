@@ -1,11 +1,6 @@
 """The errors that huim raises on purpose."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
+from typing import Any
 
 
 class HuimError(Exception):
@@ -27,10 +22,10 @@ class OutputError(HuimError):
 class LimitError(HuimError):
     """A search ran into `max_results`, `time_limit` or the end of memory.
 
-    `partial` holds what `mine` had found by then, marked incomplete.
+    `partial` holds the `Itemsets` or `Rules` found by then, marked incomplete.
     """
 
-    def __init__(self, message: str, partial: Itemsets | None = None) -> None:
+    def __init__(self, message: str, partial: Any = None) -> None:
         super().__init__(message)
         self.partial = partial
 
@@ -38,6 +33,6 @@ class LimitError(HuimError):
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a `top_k` search. `partial` holds the best so far, marked incomplete."""
 
-    def __init__(self, partial: Itemsets | None = None) -> None:
+    def __init__(self, partial: Any = None) -> None:
         super().__init__()
         self.partial = partial

@@ -8,6 +8,8 @@ from huim.search.data import Found
 from huim.search.engine import Cutoff
 from huim.search.order import in_order
 
+SLACK = 500  # itemsets that are held beyond a multiple of k, so that a small k does not sort at every step
+
 
 class Best:
     def __init__(self, k: int, n_items: int) -> None:
@@ -26,7 +28,7 @@ class Best:
                 if utilities[0] > self.cutoff.utility:
                     self.cutoff = Cutoff(int(utilities[0]))
             self._utilities = utilities
-            if sum(batch.size for batch in self._batches) > 2 * self._k + 1000:
+            if sum(batch.size for batch in self._batches) > 2 * self._k + 2 * SLACK:
                 self._thin_out()
 
     def result(self) -> Found:
@@ -38,7 +40,7 @@ class Best:
         least = self.cutoff.utility
         self._batches = [batch.take(np.flatnonzero(batch.utilities >= least)) for batch in self._batches]
         self._batches = [batch for batch in self._batches if batch.size]
-        if sum(batch.size for batch in self._batches) > 1.5 * self._k + 500:
+        if sum(batch.size for batch in self._batches) > 1.5 * self._k + SLACK:
             best = self._first_k()
             self._batches = [best]
             self.cutoff = Cutoff(least, best.items[best.starts[-2] :].astype(np.int64))

@@ -10,8 +10,9 @@ from huim.compiled.primitives import LANES
 from huim.search.data import Found, code_type
 from huim.search.words import sort_words
 
-MOST_AT_ONCE = 1024
-"""The most itemsets that a kernel may add after one call of `has_room`."""
+MOST_OPTIONAL = 10
+MOST_AT_ONCE = 2**MOST_OPTIONAL
+"""After one call of `has_room`, a kernel may add this many itemsets: all subsets of `MOST_OPTIONAL` items."""
 
 ITEMS_PER_ITEMSET = 16
 
@@ -37,8 +38,8 @@ def new_buffer(limit: int, longest: int) -> Buffer:
         utilities=np.empty(itemsets, np.int64),
         counts=np.empty(itemsets, np.int32),
         limit=limit,
-        words=np.empty(longest + LANES, np.int64),
-        ordered=np.empty(longest, np.int64),
+        words=np.empty(longest + MOST_OPTIONAL + LANES, np.int64),
+        ordered=np.empty(longest + MOST_OPTIONAL, np.int64),
     )
 
 

@@ -12,9 +12,10 @@ NO_LIMIT = 2**31
 class Part(NamedTuple):
     """A share of the search, so that machines can split it.
 
-    It holds the itemsets whose first item by `rank`, leaving `include` aside, is marked in `first`. So no part
-    holds `include` alone. The baskets must be all those with such a first item, and need only the items from
-    there on. For `closed` they need all their items, and for `min_bond` every basket with one of the items counts.
+    It holds the itemsets whose first item by `rank`, leaving `include` aside, is marked in `first`. So no
+    part holds `include` alone. The baskets must be all those with such a first item, and need only the items
+    from there on. For `closed` they need all their items, and for `min_bond` every basket with one of the
+    items counts.
     """
 
     rank: Ints

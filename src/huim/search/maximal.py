@@ -4,8 +4,8 @@ from collections.abc import Generator
 
 import numpy as np
 
-from huim.arrays import Ints
-from huim.compiled import kernel
+from huim.arrays import Array, Ints
+from huim.compiled import inlined, kernel
 from huim.search.data import Found
 
 WORDS = 16
@@ -15,8 +15,8 @@ BLOCK = 64 * WORDS
 def maximal_of(found: Found, n_items: int) -> Generator[None, None, Found]:
     """Return the itemsets that no other holds, in their order, yielding now and then on the way.
 
-    The longest that are left are maximal. A block of them at a time, as a bit per itemset for each item, strikes
-    out the shorter ones.
+    The longest that are left are maximal. A block of them at a time, as a bit per itemset for each item,
+    strikes out the shorter ones.
     """
     lengths = np.diff(found.starts)
     rows = np.argsort(-lengths, kind="stable")
@@ -31,29 +31,33 @@ def maximal_of(found: Found, n_items: int) -> Generator[None, None, Found]:
 @kernel
 def _strike_out(found: Found, rows: Ints, done: int, holders: Ints, common: Ints) -> tuple[int, int]:
     """Take a block from `done` on, and close up the rows after it. Return where each of the two ends."""
-    block_end = left = done
+    left = done
     for row in rows[done:]:
         items = found.items[found.starts[row] : found.starts[row + 1]]
-        for word in range(WORDS):
-            common[word] = -1
-        held = -1
-        for item in items:
-            held = 0
-            for word in range(WORDS):
-                common[word] &= holders[item * WORDS + word]
-                held |= common[word]
-            if not held:
-                break
-        if held:
+        if _is_held(items, holders, common):
             continue
-        rows[left] = row
+        rows[left], bit = row, left - done
         left += 1
-        if (bit := block_end - done) < BLOCK:
-            block_end += 1
+        if bit < BLOCK:
             for item in items:
-                holders[item * WORDS + bit // 64] |= 1 << bit % 64
+                holders[item * WORDS + (bit >> 6)] |= 1 << (bit & 63)
+    block_end = min(left, done + BLOCK)
     for row in rows[done:block_end]:
         for item in found.items[found.starts[row] : found.starts[row + 1]]:
             for word in range(WORDS):
                 holders[item * WORDS + word] = 0
     return block_end, left
+
+
+@inlined
+def _is_held(items: Array, holders: Ints, common: Ints) -> bool:
+    for word in range(WORDS):
+        common[word] = -1
+    for item in items:
+        held = 0
+        for word in range(WORDS):
+            common[word] &= holders[item * WORDS + word]
+            held |= common[word]
+        if held == 0:
+            return False
+    return True

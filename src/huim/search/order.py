@@ -1,7 +1,8 @@
 """Putting itemsets in result order: by utility descending, then length, then items.
 
-The batches are dealt into buckets of neighbouring utilities, each small enough for the processor's cache, and are
-let go as they are dealt. Each bucket is then sorted where it lies, so there is never a second copy of it all.
+The batches are dealt into buckets of neighbouring utilities, each small enough for the processor's cache, and
+are let go as they are dealt. Each bucket is then sorted where it lies, so there is never a second copy of it
+all.
 """
 
 from collections.abc import Callable, Iterable
@@ -63,7 +64,9 @@ def _histogram(batches: list[Found], least: int) -> Ints:
 def _plan(histograms: list[Ints]) -> tuple[Ints, Ints, list[int]]:
     """Return each bin's bucket, where each thread starts to write in each bucket, and the buckets' edges."""
     used = np.flatnonzero(sum(histogram[:, 0] for histogram in histograms))
-    sizes = np.stack([histogram[used] for histogram in histograms], axis=1)  # by bin, thread, itemsets or items
+    sizes = np.stack(
+        [histogram[used] for histogram in histograms], axis=1
+    )  # by bin, thread, itemsets or items
     is_first = np.diff(starts_of(sizes[:, :, 0].sum(axis=1))[:-1] // BUCKET, prepend=-1) > 0
     buckets = np.empty(BINS, np.int64)
     buckets[used] = np.cumsum(is_first) - 1
@@ -127,7 +130,7 @@ def _deal_batch(batch: Found, least: int, buckets: Ints, places: Ints, found: Fo
 
 @kernel
 def _fill_keys(found: Found, item_bits: int, row_bits: int, keys: Ints) -> None:
-    """Make each itemset's key: as many leading bits of its utility, length and items as fit, then its row."""
+    """Make each key: as many leading bits of the utility, length and items as fit, then the row."""
     least, most, longest = found.utilities[0], found.utilities[0], 0
     for row, utility in enumerate(found.utilities):
         least, most = min(least, utility), max(most, utility)

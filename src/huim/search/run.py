@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import closing, suppress
 from queue import Empty, Full, Queue
 from threading import Event, Lock
 from typing import Any
@@ -36,11 +36,12 @@ class Run:
         self._baskets, self._goal = without(baskets, goal.exclude), goal
         self._algorithm, self._threads = algorithm, threads
         self._best = Best(goal.top_k, baskets.n_items) if goal.top_k and goal.kind != "maximal" else None
-        self._keep = keep or goal.top_k is not None or goal.kind == "maximal"
+        self.keeps = keep or goal.top_k is not None or goal.kind == "maximal"
         self._batches: Queue[Found | None] = Queue(2 * threads)
         self._closed = Event()
         self._lock = Lock()
         self._scheduler: Scheduler[Any] | None = None
+        self.finished = False
         self.found = 0
         """How many results there are so far."""
         self.held = 0
@@ -62,31 +63,35 @@ class Run:
         """Return the top k so far, if there is one."""
         return [self._best.result()] if self._best else []
 
-    def __iter__(self) -> Iterator[Found | None]:
+    def __iter__(self) -> Generator[Found | None, None, None]:
         if self._goal.kind == "maximal":
-            yield from self._maximal()
-            return
-        yield from self._search()
-        for best in self.best_so_far():
-            self.found = best.size
-            yield best
+            last = [(yield from self._maximal())]
+        else:
+            yield from self._search()
+            last = self.best_so_far()
+        self.finished = True
+        for found in last:
+            self.found = found.size
+            yield found
 
-    def _maximal(self) -> Iterator[Found | None]:
+    def _maximal(self) -> Generator[None, None, Found]:
         candidates = []
-        for batch in self._search():
-            if batch is not None:
-                candidates.append(batch)
-                self.held += batch.nbytes
-            yield None
-        found = yield from maximal_of(in_order(candidates, self._baskets.n_items, self._threads), self._baskets.n_items)
-        found = found.head(self._goal.top_k or found.size)
-        self.found, self.held = found.size, 0
-        yield found
+        with closing(self._search()) as search:
+            for batch in search:
+                if batch is not None:
+                    candidates.append(batch)
+                    self.held += batch.nbytes
+                yield None
+        n_items = self._baskets.n_items
+        found = yield from maximal_of(in_order(candidates, n_items, self._threads), n_items)
+        return found.head(self._goal.top_k or found.size)
 
-    def _search(self) -> Iterator[Found | None]:
+    def _search(self) -> Generator[Found | None, None, None]:
         engine, length = self._engine(), longest(self._baskets)
         limit = min(BATCH, self._goal.top_k // 4 + 64) if self._goal.top_k and self._best else BATCH
-        scheduler = Scheduler(engine, self._threads, lambda: new_buffer(limit * self._keep, length), self._drain)
+        scheduler = Scheduler(
+            engine, self._threads, lambda: new_buffer(limit * self.keeps, length), self._drain
+        )
         self._scheduler, started = scheduler, time.perf_counter()
         try:
             scheduler.start(on_end=lambda: self._send(None))
@@ -100,6 +105,7 @@ class Run:
         finally:
             self._closed.set()
             scheduler.stop()
+            scheduler.wait(2 * HEARTBEAT)
             self.tallies = scheduler.tallies()
             self.phases = dict(getattr(engine, "phases", {"prepare": scheduler.seconds_preparing}))
             self.phases["search"] = time.perf_counter() - started - scheduler.seconds_preparing
@@ -120,7 +126,7 @@ class Run:
         elif size:
             with self._lock:
                 self.found += size * (self._goal.kind != "maximal")
-            if self._keep:
+            if self.keeps:
                 self._send(copy_out(buffer, self._baskets.n_items))
         buffer.size[0] = 0
         return self._best.cutoff if self._best else Cutoff()

@@ -45,6 +45,11 @@ class Scheduler(Generic[T]):
             self._stopped = True
             self._changed.notify_all()
 
+    def wait(self, seconds: float) -> None:
+        """Wait for the threads to end, but no longer than this."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._running == 0, seconds)
+
     @property
     def progress(self) -> float:
         """The share of the first branches that is done."""
@@ -73,6 +78,7 @@ class Scheduler(Generic[T]):
         with self._changed:
             self._running -= 1
             is_last = self._running == 0
+            self._changed.notify_all()
         if is_last:
             self._on_end()
 

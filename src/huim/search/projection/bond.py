@@ -1,4 +1,4 @@
-"""An itemset's bond: the baskets with all its items, over those with any. It only falls as items are added."""
+"""The bond: the baskets with all of an itemset, over those with any of it. It falls as items are added."""
 
 from fractions import Fraction
 
@@ -21,7 +21,7 @@ def whole_numbers(min_bond: Fraction, n_baskets: int) -> tuple[int, int, int]:
 
 
 def columns(baskets: Baskets) -> tuple[Ints, Ints, Ints]:
-    """Return each item's baskets as bits, leaving out the empty words: `Cover.starts`, `places` and `words`."""
+    """Return each item's baskets as bits, without empty words: `Cover.starts`, `places` and `words`."""
     rows = np.repeat(np.arange(baskets.size), np.diff(baskets.starts))
     pairs = np.sort(baskets.items.astype(np.int64) << 32 | rows)
     firsts = np.flatnonzero(np.diff(pairs >> 6, prepend=-1))

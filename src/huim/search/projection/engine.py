@@ -20,6 +20,7 @@ from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
 from huim.search.words import LARGEST
 
 EFFORT = 2_000_000  # a few milliseconds
+FIRST_ARENA = 2**18
 NOTHING = np.zeros(0, np.int64)
 
 
@@ -51,7 +52,7 @@ class Projection:
         start["layout"], start["length"] = BASKETS, len(path)
         start["threshold"] = goal.thresholds[path].min(initial=LARGEST)
         start["floor"] = goal.thresholds.min(initial=LARGEST)
-        self._first = worker = Worker(self, 3 * len(self.baskets.items) + 4 * baskets.size)
+        worker = Worker(self, 3 * len(self.baskets.items) + 4 * baskets.size)
         worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, Cutoff(), 1)
         root = worker.give_root()
         return root._replace(branches=Branches.of(self._order_root(root)))
@@ -74,14 +75,14 @@ class Worker:
         self._task: Task | None = None
         self._work = _new_work(engine, arena_size)
 
-    def step(self, task: Task, buffer: Buffer, cutoff: Cutoff, effort: int = EFFORT) -> bool:
+    def step(self, task: Task, buffer: Buffer, cutoff: Cutoff, effort: int = 0) -> bool:
         if task is not self._task:
             self._task = task
             self._work.nodes[:1] = task.node
             self._work.nodes["branch"][0] = -1
             self._work.path[: len(task.path)] = task.path
         search = Search(self._engine.baskets, self._engine.rules, cutoff, task.memory, task.branches)
-        while (status := walk(search, self._work, buffer, effort)) == NEEDS_MEMORY:
+        while (status := walk(search, self._work, buffer, effort or EFFORT)) == NEEDS_MEMORY:
             self._grow()
         return status != DONE
 
@@ -143,7 +144,9 @@ def _rules(baskets: Baskets, goal: Goal, longest: int) -> Rules:
 def _as_level(baskets: Baskets, prefixes: Ints) -> Level:
     unused = dict.fromkeys(("weights", "masks", "bounds", "use_starts", "uses"), NOTHING)
     codes = np.arange(baskets.n_items, dtype=np.int32)
-    return Level(codes, prefixes, utilities=baskets.utilities, starts=baskets.starts, items=baskets.items, **unused)
+    return Level(
+        codes, prefixes, utilities=baskets.utilities, starts=baskets.starts, items=baskets.items, **unused
+    )
 
 
 def _new_work(engine: Projection, arena_size: int) -> Work:
@@ -160,7 +163,7 @@ def _new_work(engine: Projection, arena_size: int) -> Work:
         visited=words(1),
         nodes=np.zeros(depth, NODE),
         path=words(depth),
-        arena=_aligned(arena_size + 2**18),
+        arena=_aligned(arena_size + FIRST_ARENA),
         picks=np.empty(rows, PICK),
         tallies=np.zeros(items, TALLY),
         candidates=np.empty(items, TALLY),

@@ -41,14 +41,20 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
     tallies, touched = work.tallies, work.words
     n_touched = entries = 0
     for pick in work.picks[: node.picked]:
-        begin, end, bound, least, weight = pick.begin, pick.begin + pick.end, pick.bound, pick.least, pick.weight
+        begin, end, bound, least, weight = (
+            pick.begin,
+            pick.begin + pick.end,
+            pick.bound,
+            pick.least,
+            pick.weight,
+        )
         entries += end - begin
         for entry in range(begin, end):
             item, utility = level.items[entry], level.utilities[entry]
             tally = tallies[item]
             touched[n_touched] = item
             n_touched += tally.count == 0
-            # An item that the row's bound does not count costs its place there, or its loss. A witness is free.
+            # An item that the bound left out costs a place in it, or its loss. A witness costs nothing.
             tally.bound += bound if closing else max(0, bound + min(0, utility - least))
             tally.count += weight
             tally.utility += utility

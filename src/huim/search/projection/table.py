@@ -1,8 +1,9 @@
 """The utilities and counts of all subsets of a dense level's lowest items, at once.
 
 A subset's three lowest items give its lane in a vector, and the others give its cell. A cell has a vector of
-counts, one of utilities, and one for each of those other items. Each row is added to the cell of its own items.
-Then, item by item, the cells that have the item are added to those that lack it, and its utility to their own.
+counts, one of utilities, and one for each of those other items. Each row is added to the cell of its own
+items. Then, item by item, the cells that have the item are added to those that lack it, and its utility to
+their own.
 """
 
 from huim.arrays import Ints
@@ -49,7 +50,9 @@ def list_subsets(level: Level, node: Node, work: Work, rules: Rules, buffer: Buf
         _sort_members(level, node, width, work, buffer)
     for cell in range(1 << cell_items):
         sums = work.table[cell * CELL :]
-        passed = at_least(load(sums, UTILITIES), splat(floor)) & at_least(load(sums, COUNTS), splat(node.support))
+        passed = at_least(load(sums, UTILITIES), splat(floor)) & at_least(
+            load(sums, COUNTS), splat(node.support)
+        )
         if is_plain and buffer.limit == 0:
             buffer.size[0] += count_bits(passed)
             continue

@@ -217,7 +217,9 @@ def _report(node: Node, search: Search, work: Work, buffer: Buffer) -> None:
 @inlined
 def _report_whole(level: Level, node: Node, work: Work, rules: Rules, buffer: Buffer) -> bool:
     """Report the path with all live items if that passes, for then nothing else below is maximal."""
-    utility, count = dense.sum_full_rows(level, node) if node.layout == DENSE else sparse.sum_full_rows(level, node)
+    utility, count = (
+        dense.sum_full_rows(level, node) if node.layout == DENSE else sparse.sum_full_rows(level, node)
+    )
     if count < node.support or node.live > node.room:
         return False
     whole, threshold = work.path[: node.length + node.live], node.threshold
