@@ -34,12 +34,6 @@ def new_index(n_baskets: int, longest_list: int) -> Index:
     return Index(marks, places, np.empty(longest_list + 1, np.int64), np.empty(BLOCK, np.int64))
 
 
-@inlined
-def part_of(entries: Entries, start: int, size: int) -> Entries:
-    end = start + size
-    return Entries(entries.tids[start:end], entries.itemutils[start:end], entries.rutils[start:end])
-
-
 @compiled
 def add_last_item(px: Entries, iutils: Ints, new_iutils: Ints) -> None:
     """Work out the utility of `Px` in each of its baskets. `iutils` is empty if `P` is."""

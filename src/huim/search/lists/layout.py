@@ -41,6 +41,12 @@ def new_heads(size: int) -> Heads:
 
 
 @inlined
+def part_of(entries: Entries, start: int, size: int) -> Entries:
+    end = start + size
+    return Entries(entries.tids[start:end], entries.itemutils[start:end], entries.rutils[start:end])
+
+
+@inlined
 def seek(values: Codes, at: int, end: int, wanted: int) -> int:
     """Return the first place from `at` with a value of at least `wanted`, or `end`."""
     if at == end:

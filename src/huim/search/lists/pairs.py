@@ -12,9 +12,15 @@ import numpy as np
 from huim.arrays import Codes, Ints, starts_of
 from huim.compiled import inlined, kernel
 from huim.compiled.primitives import LANES
-from huim.search.lists.first import FirstLists
+from huim.search.lists.first import FirstLists, Rows
+from huim.search.lists.layout import Entries, part_of
 from huim.search.lists.stages import Stages, pieces
 from huim.search.words import sort_words
+
+BLOCK = 128
+
+WIDTH = 3
+EUCS, RTWU, ESCS = range(WIDTH)
 
 
 class Pairs(NamedTuple):
@@ -31,6 +37,17 @@ class Table(NamedTuple):
     pairs: Pairs
 
 
+class Scratch(NamedTuple):
+    """Room to count one row."""
+
+    sums: Ints  # `WIDTH` words for each second item, all zero between rows
+    met: Ints  # the second items, as they turn up
+    ordered: Ints
+    starts: Ints  # these three describe a block of baskets
+    gains: Ints
+    last_items: Ints
+
+
 def new_pairs(size: int) -> Pairs:
     items, escs = np.zeros((2, size), np.int32)
     eucs, rtwu = np.zeros((2, size), np.int64)
@@ -45,7 +62,8 @@ def pair_table(first: FirstLists, least: int) -> Stages[Table]:
     def count(begin: int, end: int) -> Pairs:
         pairs = new_pairs(np.minimum(first.followers[begin:end], n_items).sum())
         met, ordered = np.empty((2, n_items + LANES), np.int64)
-        size = _count_rows(first, begin, end, least, new_pairs(n_items), met, ordered, pairs, sizes)
+        scratch = Scratch(np.zeros(WIDTH * n_items, np.int64), met, ordered, *np.empty((3, BLOCK), np.int64))
+        size = _count_rows(first, begin, end, least, scratch, pairs, sizes)
         return Pairs._make(np.array(column[:size]) for column in pairs)
 
     parts = yield [partial(count, *cut) for cut in pieces(starts_of(first.followers), n_items)]
@@ -54,52 +72,57 @@ def pair_table(first: FirstLists, least: int) -> Stages[Table]:
 
 @kernel
 def _count_rows(
-    first: FirstLists,
-    begin: int,
-    end: int,
-    least: int,
-    sums: Pairs,
-    met: Ints,
-    ordered: Ints,
-    pairs: Pairs,
-    sizes: Ints,
+    first: FirstLists, begin: int, end: int, least: int, scratch: Scratch, pairs: Pairs, sizes: Ints
 ) -> int:
-    """Put these rows into `pairs` and their lengths into `sizes`. Return their total length.
-
-    `sums` is indexed by the second item, and is all zero between rows.
-    """
-    size = 0
+    """Put these rows into `pairs` and their lengths into `sizes`. Return their total length."""
+    sums, met, size = scratch.sums, scratch.met, 0
     for x in range(begin, end):
-        kept = 0
-        for y in met[: _count_row(first, x, sums, met)]:
-            if sums.eucs[y] >= least:
-                met[kept] = y
+        n_met = kept = 0
+        start, stop = first.heads.starts[x], first.heads.starts[x] + first.heads.sizes[x]
+        for block in range(start, stop, BLOCK):
+            entries = part_of(first.entries, block, min(BLOCK, stop - block))
+            n_met = _count_baskets(x, entries, first.rows, scratch, n_met)
+        for y in met[:n_met]:
+            met[kept] = y
+            if sums[WIDTH * y + EUCS] >= least:
                 kept += 1
             else:
-                sums.eucs[y] = sums.rtwu[y] = sums.escs[y] = 0
-        sort_words(met, kept, ordered)
-        for y in ordered[:kept]:
-            pairs.items[size], pairs.eucs[size] = y, sums.eucs[y]
-            pairs.rtwu[size], pairs.escs[size] = sums.rtwu[y], sums.escs[y]
-            sums.eucs[y] = sums.rtwu[y] = sums.escs[y] = 0
+                _take(sums, y)
+        sort_words(met, kept, scratch.ordered)
+        for y in scratch.ordered[:kept]:
+            pairs.items[size] = y
+            pairs.eucs[size], pairs.rtwu[size], pairs.escs[size] = _take(sums, y)
             size += 1
         sizes[x] = kept
     return size
 
 
 @inlined
-def _count_row(first: FirstLists, x: int, sums: Pairs, met: Ints) -> int:
-    """Add up the pairs that begin with `x`. List their second items in `met`, and return how many."""
-    heads, entries, rows, n_met = first.heads, first.entries, first.rows, 0
-    for entry in range(heads.starts[x], heads.starts[x] + heads.sizes[x]):
-        tid = entries.tids[entry]
-        whole, from_x = rows.gains[tid], max(0, entries.itemutils[entry]) + entries.rutils[entry]
-        for y in rows.items[rows.starts[tid] :]:
-            if y == x:
-                break
-            met[n_met] = y
-            n_met += sums.escs[y] == 0
-            sums.eucs[y] += whole
-            sums.rtwu[y] += from_x
-            sums.escs[y] += 1
+def _count_baskets(x: int, entries: Entries, rows: Rows, scratch: Scratch, n_met: int) -> int:
+    """Add up the pairs that begin with `x` in these baskets. Return how many second items it has now met."""
+    # The baskets lie far apart. A loop with no branches lets the processor wait for many of them at once.
+    for turn, tid in enumerate(entries.tids):
+        scratch.starts[turn], scratch.gains[turn] = rows.starts[tid], rows.gains[tid]
+        scratch.last_items[turn] = rows.items[rows.starts[tid]]
+    for turn in range(len(entries.tids)):
+        whole, from_x = scratch.gains[turn], max(0, entries.itemutils[turn]) + entries.rutils[turn]
+        place, y = scratch.starts[turn], scratch.last_items[turn]
+        while y != x:
+            sums = scratch.sums[WIDTH * y :]
+            scratch.met[n_met] = y
+            n_met += sums[ESCS] == 0
+            sums[EUCS] += whole
+            sums[RTWU] += from_x
+            sums[ESCS] += 1
+            place += 1
+            y = rows.items[place]
     return n_met
+
+
+@inlined
+def _take(sums: Ints, y: int) -> tuple[int, int, int]:
+    """Return an item's sums, and clear them."""
+    own = sums[WIDTH * y :]
+    taken = own[EUCS], own[RTWU], own[ESCS]
+    own[EUCS] = own[RTWU] = own[ESCS] = 0
+    return taken

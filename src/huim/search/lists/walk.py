@@ -18,11 +18,10 @@ from huim.search.lists.joins import (
     add_up,
     intersect,
     mark,
-    part_of,
     partnered_bound,
     unmark,
 )
-from huim.search.lists.layout import Entries, Heads, seek
+from huim.search.lists.layout import Entries, Heads, part_of, seek
 from huim.search.lists.pairs import Table
 
 WORK_PER_STEP = 1 << 23
