@@ -76,14 +76,19 @@ def _option(name: str, flag: Flag, heading: str) -> Callable[[F], F]:
 
 def as_flags(options: Mapping[str, Any]) -> str:
     """Spell keywords and their values as they would be typed in a shell."""
+    return shlex.join(flag_words(options))
+
+
+def flag_words(options: Mapping[str, Any]) -> list[str]:
+    """Return the command's arguments that stand for these keywords."""
     words = []
     for name, value in options.items():
         if isinstance(value, bool):
             words.append(_flag_name(name if value else f"no_{name}"))
         elif value is not None:
             for one in value if isinstance(value, list | tuple | set | frozenset) else [value]:
-                words += [_flag_name(name), "..." if one is ... else shlex.quote(str(one))]
-    return " ".join(words)
+                words += [_flag_name(name), "..." if one is ... else str(one)]
+    return words
 
 
 def with_flags(message: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -79,7 +78,9 @@ def _check(output: Output, measures: bool, piecemeal: str | None) -> None:
         wanted = "`measures`" if measures else "A report"
         raise OutputError(f"{wanted} needs the whole answer and the baskets at once. Leave out {piecemeal}.")
     if output.format == "html":
-        import_module("huim.report")  # It names the extra to install, if that is missing.
+        from huim.report import require_extra
+
+        require_extra()
     if measures:
         from huim.writers.results import check_measures
 

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 from huim.arrays import Bytes, Codes, Ints
 from huim.compiled import inlined, kernel
+from huim.compiled.primitives import bit_length
 from huim.search.data import Found
 
 WORD = 8
-LONGEST_NUMBER = 24
+LONGEST_NUMBER = 48
+MINUS, POINT, ZERO = b"-.0"
+POWERS = tuple(10**digits for digits in range(19))
 
 
 class Pieces(NamedTuple):
@@ -56,28 +59,41 @@ def render(found: Found, layout: Layout, out: Bytes) -> int:
 
 @inlined
 def _put(out: Bytes, at: int, pieces: Pieces, piece: int) -> int:
-    word, end = pieces.firsts[piece], at + pieces.sizes[piece]
-    while at < end:
-        value = pieces.words[word]
-        for byte in range(WORD):  # LLVM makes one store of these.
-            out[at + byte] = value >> 8 * byte
-        word, at = word + 1, at + WORD
-    return end  # type: ignore[no-any-return]
+    first, size = pieces.firsts[piece], int(pieces.sizes[piece])
+    _put_word(out, at, pieces.words[first])
+    if size > WORD:
+        for word in range(1, (size + WORD - 1) // WORD):
+            _put_word(out, at + word * WORD, pieces.words[first + word])
+    return at + size
+
+
+@inlined
+def _put_word(out: Bytes, at: int, word: int) -> None:
+    for byte in range(WORD):  # LLVM makes one store of these.
+        out[at + byte] = word >> 8 * byte
 
 
 @inlined
 def _put_amount(out: Bytes, at: int, units: int, scale: int) -> int:
     if units < 0:
-        out[at] = 45  # minus
+        out[at] = MINUS
         units, at = -units, at + 1
-    digits, rest = 1, units
-    while rest >= 10 or digits <= scale:
-        digits, rest = digits + 1, rest // 10
-    end = place = at + digits + (scale > 0)
-    for digit in range(digits):
-        if digit == scale and scale:
-            place -= 1
-            out[place] = 46  # point
-        place -= 1
-        units, out[place] = units // 10, 48 + units % 10
-    return end
+    # 1233 / 4096 is log10(2), which gives the number of digits or one less.
+    digits: int = bit_length(units) * 1233 >> 12
+    digits = max(digits + (units >= POWERS[digits]), scale + 1)
+    point = at + digits - scale
+    if not scale:
+        _put_digits(out, at, point, units)
+        return point
+    out[point] = POINT
+    _put_digits(out, at, point, _put_digits(out, point + 1, point + 1 + scale, units))
+    return point + 1 + scale
+
+
+@inlined
+def _put_digits(out: Bytes, begin: int, end: int, number: int) -> int:
+    """Write a number's last digits, and return what is left of it."""
+    for place in range(end - 1, begin - 1, -1):
+        rest = max(number, 0) // 10  # Knowing the sign saves the division a correction.
+        out[place], number = ZERO + number - rest * 10, rest
+    return number

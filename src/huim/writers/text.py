@@ -112,7 +112,7 @@ def _rendered(job: tuple[Found, Layout, int]) -> Bytes:
 def _pieces(texts: pl.Series) -> Pieces:
     sizes = texts.str.len_bytes().to_numpy().astype(np.int64)
     padding = pl.Series([" " * length for length in range(WORD)]).gather(-sizes % WORD)
-    words = np.frombuffer((texts + padding).str.join("").item().encode(), "<i8")
+    words = np.frombuffer((texts + padding).str.join("").item().encode() + bytes(WORD), "<i8")
     return Pieces(words, starts_of(-(-sizes // WORD)), sizes)
 
 
