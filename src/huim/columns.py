@@ -69,9 +69,8 @@ def to_pandas(frame: pl.DataFrame, exact: bool = True) -> "pd.DataFrame":
 
 
 def require_pandas_extra(*modules: str) -> None:
-    for module in modules:
-        if find_spec(module) is None:
-            raise OutputError(f"This needs {module}. Install it with: pip install 'huim[pandas]'")
+    if missing := " ".join(module for module in modules if find_spec(module) is None):
+        raise OutputError(f"This needs huim's pandas extra. Install it with: pip install {missing}")
 
 
 def _lookups(transactions: Transactions) -> list[Lookup]:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, overload
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
+    from huim.analysis.options import RuleOptions
     from huim.analysis.rules import Rules
     from huim.report.plots import Plots
 
@@ -190,15 +191,15 @@ class Itemsets:
 
         return advice(self)
 
-    def rules(self, **options: Any) -> Rules:
-        """Return cross-selling rules from these itemsets. `huim.analysis.rules.rules` has the options."""
+    def rules(self, **options: Unpack[RuleOptions]) -> Rules:
+        """Return cross-selling rules from these itemsets. docs/analysis.md has the options."""
         from huim.analysis.rules import rules
 
         return rules(self, **options)
 
     @property
     def plot(self) -> Plots:
-        """The report's plots, as Matplotlib figures."""
+        """The report's plots, as Plotly figures."""
         from huim.report.plots import Plots
 
         return Plots(self)

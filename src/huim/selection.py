@@ -40,16 +40,16 @@ def with_items(
     keep: Flags = lengths >= (min_length or 0)
     if max_length is not None:
         keep &= lengths <= max_length
-    if wanted := set(itemsets.transactions.codes_of(_labels(include))):
+    if wanted := set(itemsets.transactions.codes_of(as_labels(include))):
         keep &= _matches(found, wanted) == len(wanted)
-    if unwanted := set(itemsets.transactions.codes_of(_labels(exclude))):
+    if unwanted := set(itemsets.transactions.codes_of(as_labels(exclude))):
         keep &= _matches(found, unwanted) == 0
     return keep
 
 
 def has_itemset(itemsets: Itemsets, items: Any) -> bool:
     try:
-        length = len(set(itemsets.transactions.codes_of(labels := _labels(items))))
+        length = len(set(itemsets.transactions.codes_of(labels := as_labels(items))))
     except QueryError:
         return False
     return bool(with_items(itemsets, labels, (), length, length).any())
@@ -67,7 +67,8 @@ def meeting(itemsets: Itemsets, conditions: Iterable[pl.Expr | str]) -> pl.Serie
         raise QueryError(f"Cannot filter by this condition: {str(error).splitlines()[0]}") from error
 
 
-def _labels(items: Any) -> list[Any]:
+def as_labels(items: Any) -> list[Any]:
+    """Return one label, several or none as a list."""
     if items is None:
         return []
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]

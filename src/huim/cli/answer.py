@@ -7,8 +7,8 @@ import polars as pl
 from huim.cli.flags import as_flags
 from huim.cli.output import Output
 from huim.cli.terminal import note, say, show_table
-from huim.itemsets import Itemsets
-from huim.writers.display import SHARES, for_people, headline
+from huim.itemsets import Itemsets, Stats
+from huim.writers.display import SHARES, counted, for_people, headline
 from huim.writers.results import write_itemsets
 
 ROWS_ON_SCREEN = 100
@@ -25,7 +25,7 @@ def show_answer(itemsets: Itemsets, output: Output, measures: bool) -> None:
         with output.opened() as sink:
             write_itemsets(itemsets, sink, output.format, measures)
     where = f", written to {output.path}" if output.path else ""
-    note(f"{headline(itemsets)}, found in {itemsets.stats.seconds:,.2f} s{where}.")
+    note(f"{headline(itemsets)}{where}.")
     _note_assumptions(itemsets)
     for line in (*itemsets.notes, *itemsets.advice()):
         note(line, color="yellow")
@@ -42,6 +42,15 @@ def show_best_so_far(itemsets: Itemsets, output: Output) -> None:
     unwritten = f" Nothing was written to {output.path}." if output.path else ""
     note(f"These are only the best so far: better itemsets may be missing.{unwritten}", color="yellow")
     _note_assumptions(itemsets)
+
+
+def show_stats(stats: Stats) -> None:
+    phases = ", ".join(f"{phase} {seconds:.3f}" for phase, seconds in stats.phases.items())
+    note(f"Algorithm: {stats.algorithm}, on {counted(stats.threads, 'thread')}")
+    note(f"Seconds: {stats.seconds:.3f} ({phases})")
+    note(f"Candidates: {stats.candidates:,}")
+    for rule, joins in stats.pruned.items():
+        note(f"Joins saved by {rule}: {joins:,}")
 
 
 def _show_rows(itemsets: Itemsets, most: int, measures: bool) -> None:

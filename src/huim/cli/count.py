@@ -25,7 +25,9 @@ def command(source: str, **options: Any) -> None:
     huim count mushroom.txt --min-utility 100000
     """
     from huim.mining import count
+    from huim.query import check
 
+    check(options)
     options.setdefault("progress", sys.stderr.isatty())
     transactions, options = read_source(source, options)
     say(str(count(transactions, **options)))

@@ -31,7 +31,7 @@ class Group(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _announcing_compilation():
+            with _logging_as_notes():
                 return super().invoke(ctx)
         except BrokenPipeError:
             sys.exit(0)  # As in `huim mine ... | head`: the reader has all that it wants.
@@ -59,22 +59,27 @@ def _fail(message: str, code: int) -> NoReturn:
     sys.exit(code)
 
 
-class _FirstRecord(logging.Handler):
-    said = False
+class _Notes(logging.Handler):
+    """Prints each of the library's messages once, such as the one that every uncompiled kernel sends."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not self.said:
-            self.said = True
-            note(record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            note(message)
 
 
 @contextmanager
-def _announcing_compilation() -> Iterator[None]:
-    """Say that kernels are being compiled, once, however many there are."""
-    log, handler = logging.getLogger("huim.compiling"), _FirstRecord()
+def _logging_as_notes() -> Iterator[None]:
+    log, handler = logging.getLogger("huim"), _Notes()
+    level = log.level
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
         yield
     finally:
         log.removeHandler(handler)
+        log.setLevel(level)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from huim.cli.flags import Command, Option, flags
+from huim.cli.flags import Command, F, Option, flags
 from huim.cli.output import HEADING, Output, output_flags
 from huim.cli.source import read_source
 from huim.cli.terminal import note
@@ -18,13 +19,11 @@ from huim.writers.targets import ITEMSET_FORMATS
 if TYPE_CHECKING:
     from huim.transactions import Transactions
 
-spark_flag = click.option(
-    "--spark",
-    cls=Option,
-    heading="How to run the search",
-    metavar="MASTER_URL",
-    help="Run on Spark, such as local[*]. FILE is then a Parquet or CSV path that Spark can read.",
-)
+RUNNING = "How to run the search"
+
+
+def _switch(name: str, heading: str, help: str) -> Callable[[F], F]:
+    return click.option(name, cls=Option, heading=heading, is_flag=True, help=help)
 
 
 @click.command(cls=Command)
@@ -32,24 +31,19 @@ spark_flag = click.option(
 @flags(QueryOptions)
 @flags(ReadOptions)
 @flags(RunOptions)
-@spark_flag
 @click.option(
-    "--measures",
+    "--spark",
     cls=Option,
-    heading=HEADING,
-    is_flag=True,
-    help="Add lift, bond, each item's part and the other measures.",
+    heading=RUNNING,
+    metavar="MASTER_URL",
+    help="Run on Spark, such as local[*]. FILE is then a Parquet or CSV path that Spark can read.",
 )
-@click.option(
-    "--stream",
-    cls=Option,
-    heading=HEADING,
-    is_flag=True,
-    help="Write itemsets as they are found: unsorted, in little memory and with no limit on their number.",
-)
+@_switch("--stats", RUNNING, "Say how long each phase took, and how many candidates there were.")
+@_switch("--measures", HEADING, "Add lift, bond, each item's part and the other measures.")
+@_switch("--stream", HEADING, "Write any number of itemsets as they are found, unsorted, in little memory.")
 @output_flags(ITEMSET_FORMATS)
 def command(
-    source: str, output: Output, spark: str | None, measures: bool, stream: bool, **options: Any
+    source: str, output: Output, spark: str | None, stats: bool, measures: bool, stream: bool, **options: Any
 ) -> None:
     """Find the itemsets that earn the most.
 
@@ -61,7 +55,10 @@ def command(
     huim mine sales.csv --top-k 20 --min-length 2 -o report.html
     huim mine mushroom.txt --min-utility 100000 --format spmf
     """
-    _check(output, measures, piecemeal="`spark`" if spark else "`stream`" if stream else None)
+    from huim.query import check
+
+    check(options)
+    _check_output(output, measures, stats, piecemeal="--spark" if spark else "--stream" if stream else None)
     rows_meet_bar = stream and output.path is None and sys.stdout.isatty()
     options.setdefault("progress", sys.stderr.isatty() and not rows_meet_bar)
     if spark:
@@ -69,14 +66,18 @@ def command(
     elif stream:
         _stream(*read_source(source, options), output)
     else:
-        _mine(*read_source(source, options), output, measures)
+        _mine(*read_source(source, options), output, measures, stats)
 
 
-def _check(output: Output, measures: bool, piecemeal: str | None) -> None:
+def _check_output(output: Output, measures: bool, stats: bool, piecemeal: str | None) -> None:
     """Refuse now what could not be written after the search."""
-    if piecemeal and (measures or output.format == "html"):
-        wanted = "`measures`" if measures else "A report"
-        raise OutputError(f"{wanted} needs the whole answer and the baskets at once. Leave out {piecemeal}.")
+    for wanted, is_wanted in {
+        "--measures": measures,
+        "--stats": stats,
+        "A report": output.format == "html",
+    }.items():
+        if piecemeal and is_wanted:
+            raise OutputError(f"{wanted} needs the whole answer at once. Leave out {piecemeal}.")
     if output.format == "html":
         from huim.report import require_extra
 
@@ -87,8 +88,10 @@ def _check(output: Output, measures: bool, piecemeal: str | None) -> None:
         check_measures(output.format, measures)
 
 
-def _mine(transactions: Transactions, options: dict[str, Any], output: Output, measures: bool) -> None:
-    from huim.cli.answer import show_answer, show_best_so_far
+def _mine(
+    transactions: Transactions, options: dict[str, Any], output: Output, measures: bool, stats: bool
+) -> None:
+    from huim.cli.answer import show_answer, show_best_so_far, show_stats
     from huim.mining import mine
 
     try:
@@ -98,6 +101,8 @@ def _mine(transactions: Transactions, options: dict[str, Any], output: Output, m
             show_best_so_far(stop.partial, output)
         raise
     show_answer(itemsets, output, measures)
+    if stats:
+        show_stats(itemsets.stats)
 
 
 def _stream(transactions: Transactions, options: dict[str, Any], output: Output) -> None:

@@ -23,7 +23,7 @@ ITEMS_SHOWN = 12
 
 def for_people(frame: pl.DataFrame, every_measure: bool = False) -> pl.DataFrame:
     """Keep the most telling of a result's columns and measures, with names where there are any."""
-    first = ["utility", pl.col("count").alias("baskets")]
+    first = [pl.col("utility"), pl.col("count").alias("baskets")]
     items = pl.col("names" if "names" in frame.columns else "itemset").alias("items")
     if "lift" not in frame.columns:
         return frame.select(*first, "support", items)
