@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from huim.search.goal import Goal
 from huim.search.lists import walk
 from huim.search.lists.first import FirstLists, Ranking, first_lists, rank_items
 from huim.search.lists.joins import new_index
-from huim.search.lists.layout import Entries, Heads, new_entries, new_heads
+from huim.search.lists.layout import Entries, Heads, new_entries, new_heads, require_memory
 from huim.search.lists.pairs import Table, new_pairs, pair_table
 from huim.search.lists.settings import SETTINGS, Settings
 from huim.search.lists.stages import Crew, Stages
@@ -85,11 +85,11 @@ class ListWorker:
         memory = self._memory = self._memory or _new_memory(problem.first)
         status = walk.walk(*problem, memory, task.branches, buffer)
         if status == walk.NEEDS_HEADS:
-            self._memory = memory._replace(heads=Heads(*map(_doubled, memory.heads)))
+            self._memory = memory._replace(heads=Heads(*_doubled(*memory.heads)))
         elif status == walk.NEEDS_ENTRIES:
-            self._memory = memory._replace(entries=Entries(*map(_doubled, memory.entries)))
+            self._memory = memory._replace(entries=Entries(*_doubled(*memory.entries)))
         elif status == walk.NEEDS_IUTILS:
-            self._memory = memory._replace(iutils=_doubled(memory.iutils))
+            self._memory = memory._replace(iutils=_doubled(memory.iutils)[0])
         return status != walk.DONE
 
     def split(self) -> None:
@@ -118,7 +118,6 @@ def _new_memory(first: FirstLists) -> walk.Memory:
     )
 
 
-def _doubled(array: Any) -> Array:
-    larger = np.empty(2 * len(array), array.dtype)
-    larger[: len(array)] = array
-    return larger
+def _doubled(*arrays: Array) -> list[Array]:
+    require_memory(2 * sum(array.nbytes for array in arrays))
+    return [np.concatenate([array, np.empty_like(array)]) for array in arrays]

@@ -13,10 +13,11 @@ from huim.arrays import Codes, Ints, starts_of
 from huim.compiled import inlined, kernel
 from huim.compiled.primitives import LANES
 from huim.search.lists.first import FirstLists, Rows
-from huim.search.lists.layout import Entries, part_of
+from huim.search.lists.layout import Entries, part_of, require_memory
 from huim.search.lists.stages import Stages, pieces
 from huim.search.words import sort_words
 
+BYTES_PER_PAIR = 24
 BLOCK = 128
 
 WIDTH = 3
@@ -60,6 +61,7 @@ def pair_table(first: FirstLists, least: int) -> Stages[Table]:
     sizes = np.zeros(n_items, np.int64)
 
     def count(begin: int, end: int) -> Pairs:
+        require_memory(BYTES_PER_PAIR * int(sizes.sum()))  # Putting the parts together copies them.
         pairs = new_pairs(np.minimum(first.followers[begin:end], n_items).sum())
         met, ordered = np.empty((2, n_items + LANES), np.int64)
         scratch = Scratch(np.zeros(WIDTH * n_items, np.int64), met, ordered, *np.empty((3, BLOCK), np.int64))
