@@ -6,6 +6,7 @@ Each subcommand is the `command` of the module with its name, and imports nothin
 import atexit
 import gc
 import os
+import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
@@ -17,6 +18,9 @@ def main() -> NoReturn:
     """Run the command as a process of its own, which is tuned to start and end quickly."""
     gc.set_threshold(500_000)  # Imports make many objects and little garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here needs them.
+    # Always buffered: an unbuffered write to a full disk can end short without an error.
+    sys.stdout = open(1, "w", encoding=sys.stdout.encoding, errors="backslashreplace", closefd=False)  # noqa: SIM115
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
     status: list[int] = []
     atexit.register(_skip_teardown, status)  # Registered first, so it runs last.
     try:

@@ -1,29 +1,27 @@
 """What `huim mine` shows of an answer, and what it says about it."""
 
-import sys
-
 import polars as pl
 
 from huim.cli.flags import as_flags
 from huim.cli.output import Output
-from huim.cli.terminal import note, say, show_table
+from huim.cli.terminal import note, say, show_table, terminal_width
 from huim.itemsets import Itemsets, Stats
-from huim.writers.display import SHARES, counted, for_people, headline
+from huim.writers.display import SHARES, counted, distinctly_named, for_people, headline, shortened
 from huim.writers.results import write_itemsets
 
 ROWS_ON_SCREEN = 100
+NARROW = 100
 MOST_MEASURED = 10_000
 """A longer table has no measures unless they are asked for, since they take a pass over the baskets."""
 
 
 def show_answer(itemsets: Itemsets, output: Output, measures: bool) -> None:
     """Write the rows, and then the notes, which so stay in sight."""
-    if output.is_screen_table:
-        is_cut = sys.stdout.isatty() and not output.is_asked_for and "top_k" not in itemsets.stats.options
-        _show_rows(itemsets, ROWS_ON_SCREEN if is_cut else len(itemsets), measures)
-    else:
+    if not output.is_screen_table:
         with output.opened() as sink:
             write_itemsets(itemsets, sink, output.format, measures)
+    elif itemsets:
+        _show_rows(itemsets, measures, room=None if output.is_asked_for else terminal_width())
     where = f", written to {output.path}" if output.path else ""
     note(f"{headline(itemsets)}{where}.")
     _note_assumptions(itemsets)
@@ -33,12 +31,11 @@ def show_answer(itemsets: Itemsets, output: Output, measures: bool) -> None:
 
 def show_best_so_far(itemsets: Itemsets, output: Output) -> None:
     """Show a cut-off answer as a marked table. It never goes where a whole one was expected."""
-    if output.is_screen_table:
-        say(f"{headline(itemsets)}.", bold=True)
-        show_table(for_people(itemsets.to_polars()), SHARES)
-    else:
-        note(f"{headline(itemsets[:ROWS_ON_SCREEN])}.")
-        show_table(for_people(itemsets[:ROWS_ON_SCREEN].to_polars()), SHARES, err=True)
+    aside = not output.is_screen_table
+    rows = distinctly_named(itemsets[:ROWS_ON_SCREEN] if aside else itemsets)
+    (note if aside else say)(f"{headline(rows)}.")
+    frame = for_people(rows.to_polars())
+    show_table(shortened(frame) if terminal_width(aside) else frame, SHARES, err=aside)
     unwritten = f" Nothing was written to {output.path}." if output.path else ""
     note(f"These are only the best so far: better itemsets may be missing.{unwritten}", color="yellow")
     _note_assumptions(itemsets)
@@ -53,19 +50,19 @@ def show_stats(stats: Stats) -> None:
         note(f"Joins saved by {rule}: {joins:,}")
 
 
-def _show_rows(itemsets: Itemsets, most: int, measures: bool) -> None:
-    rows = itemsets[:most]
-    if not rows:
-        return
+def _show_rows(itemsets: Itemsets, measures: bool, room: int | None) -> None:
+    """Show the whole table or, given the `room` of a terminal, what is easy to take in there."""
+    is_cut = room is not None and "top_k" not in itemsets.stats.options
+    rows = distinctly_named(itemsets[:ROWS_ON_SCREEN] if is_cut else itemsets)
     frame = rows.measures() if measures or len(rows) <= MOST_MEASURED else rows.to_polars()
-    show_table(for_people(frame, measures), SHARES)
+    cells = for_people(frame, measures)
+    if room is not None and not measures:
+        cells = shortened(cells).drop(["per basket"] * (room < NARROW), strict=False)
+    show_table(cells, SHARES)
     if "lift" in frame.columns:
         _note_marks(frame)
     if len(rows) < len(itemsets):
-        note(
-            f"Shown: the first {len(rows):,} of {len(itemsets):,}. For all, add -o FILE or --format table.",
-            "yellow",
-        )
+        note(f"Only the first {len(rows):,} are shown. For all, add -o FILE or --format table.", "yellow")
 
 
 def _note_marks(frame: pl.DataFrame) -> None:
@@ -74,7 +71,7 @@ def _note_marks(frame: pl.DataFrame) -> None:
     meanings = {"order": ONE_ORDER, "item": ONE_ITEM}
     for what, meaning in meanings.items():
         if frame[f"rests_on_one_{what}"].any():
-            note(f"Rests on {what}: {meaning}.")
+            note(f'"Rests on {what}" means that {meaning}.')
 
 
 def _note_assumptions(itemsets: Itemsets) -> None:

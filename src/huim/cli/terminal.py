@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 def note(message: str, color: str | None = None) -> None:
     """Write to standard error, with the options in backticks spelled as flags."""
-    click.secho(visible(with_flags(message)), err=True, fg=color)
+    with suppress(OSError):  # That nobody reads the notes is no reason to stop.
+        click.secho(visible(with_flags(message)), err=True, fg=color)
 
 
 def say(text: str = "", bold: bool = False) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from html import escape
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
@@ -40,6 +41,23 @@ def for_people(frame: pl.DataFrame, every_measure: bool = False) -> pl.DataFrame
         *[pl.concat_str(marks, separator=",", ignore_nulls=True).alias("rests on")] * is_marked,
         items,
     )
+
+
+def shortened(frame: pl.DataFrame) -> pl.DataFrame:
+    """End each long list of items with how many more it has."""
+    items = pl.col("items")
+    more = items.list.len().cast(pl.Int64) - ITEMS_SHOWN
+    short = pl.format("{} + ... ({} more)", as_listing(items.list.head(ITEMS_SHOWN)), more)
+    return frame.with_columns(items=pl.when(more > 3).then(short).otherwise(as_listing(items)))
+
+
+def distinctly_named(itemsets: Itemsets) -> Itemsets:
+    """Put the label after each display name that several items have."""
+    data = itemsets.transactions
+    if data.names is None or not (is_shared := data.names.is_duplicated()).any():
+        return itemsets
+    names = (data.names + " (" + data.labels.cast(pl.String) + ")").zip_with(is_shared, data.names)
+    return replace(itemsets, transactions=replace(data, names=names))
 
 
 def headline(itemsets: Itemsets) -> str:
@@ -102,11 +120,7 @@ def as_html(itemsets: Itemsets) -> str:
 
 
 def _first_rows(itemsets: Itemsets) -> pl.DataFrame:
-    items = pl.col("items")
-    more = items.list.len().cast(pl.Int64) - ITEMS_SHOWN
-    ending = pl.when(more > 0).then(pl.format(" + ... ({} more)", more)).otherwise(pl.lit(""))
-    frame = for_people(itemsets.head(ROWS_SHOWN).to_polars())
-    return frame.with_columns(as_listing(items.list.head(ITEMS_SHOWN)) + ending)
+    return shortened(for_people(distinctly_named(itemsets.head(ROWS_SHOWN)).to_polars()))
 
 
 def _rest(itemsets: Itemsets) -> list[str]:

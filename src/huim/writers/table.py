@@ -110,14 +110,27 @@ def _wrapped(cells: pl.DataFrame, widths: list[int], numeric: list[bool], room: 
 
 
 def _row_lines(row: tuple[str, ...], widths: list[int], numeric: list[bool]) -> Iterator[str]:
-    pieces = [
-        [cell]
-        if len(cell) <= width
-        else textwrap.wrap(cell, width, subsequent_indent="  ", break_on_hyphens=False)
-        for cell, width in zip(row, widths, strict=True)
-    ]
+    pieces = map(_cell_lines, row, widths)
     for line in zip_longest(*pieces, fillvalue=""):
         cells = zip(line, widths, numeric, strict=True)
         yield GAP.join(
             cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells
         ).rstrip()
+
+
+def _cell_lines(cell: str, width: int) -> list[str]:
+    """Break a cell between its items where possible, and else between words."""
+    if len(cell) <= width:
+        return [cell]
+    first, *others = cell.split(" + ")
+    lines = [first]
+    for item in others:
+        if len(joined := f"{lines[-1]} + {item}") <= width:
+            lines[-1] = joined
+        else:
+            lines.append(f"+ {item}")
+    return [
+        piece
+        for line in lines
+        for piece in textwrap.wrap(line, width, subsequent_indent="  ", break_on_hyphens=False)
+    ]
