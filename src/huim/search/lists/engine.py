@@ -9,11 +9,11 @@ import numpy as np
 
 from huim.arrays import Array, Ints
 from huim.search.buffer import Buffer
-from huim.search.data import Baskets
+from huim.search.data import MAX_TOTAL, Baskets
 from huim.search.engine import Branches, Cutoff
 from huim.search.goal import Goal
 from huim.search.lists import walk
-from huim.search.lists.first import FirstLists, Ranking, first_lists, rank_items
+from huim.search.lists.first import FirstLists, first_lists, rank_items
 from huim.search.lists.joins import new_index
 from huim.search.lists.layout import Entries, Heads, new_entries, new_heads, require_memory
 from huim.search.lists.pairs import Table, new_pairs, pair_table
@@ -24,7 +24,7 @@ FIRST_CAPACITY = 1 << 14
 
 
 class FirstItems(NamedTuple):
-    """The one task: each free thread takes the next first item."""
+    """The one task: each free thread takes the next first item. Ranks past the last kept item are empty."""
 
     branches: Branches
 
@@ -51,16 +51,16 @@ class UtilityLists:
         """The seconds that it took to make the first lists and the pair tables."""
 
     def prepare(self, buffer: Buffer) -> FirstItems:
-        """Rank the items. The workers share the rest of the preparation, in their first steps."""
-        started = time.perf_counter()
-        ranking = rank_items(self._baskets, self._goal)
-        self._crew = Crew(self._build(ranking, started))
-        return FirstItems(Branches.of(np.arange(len(ranking.codes))))
+        """Only lay out the work: the workers share the preparation, in their first steps."""
+        self._crew = Crew(self._build())
+        return FirstItems(Branches.of(np.arange(self._baskets.n_items)))
 
     def worker(self) -> "ListWorker":
         return ListWorker(self._crew, self._settings)
 
-    def _build(self, ranking: Ranking, started: float) -> Stages[Problem]:
+    def _build(self) -> Stages[Problem]:
+        started = time.perf_counter()
+        ranking = yield from rank_items(self._baskets, self._goal)
         settings, mu = self._settings, self._goal.thresholds[ranking.codes]
         switches = settings.eucs, settings.rtwu, settings.escs, settings.look_ahead, settings.recompute
         rules = walk.Rules(mu, emmu_table(mu), max(1, self._goal.min_support), *switches)
@@ -68,7 +68,7 @@ class UtilityLists:
         self.phases["lists"] = time.perf_counter() - started
         if not settings.eucs:
             return Problem(first, Table(np.zeros(0, np.int64), new_pairs(0)), rules)
-        table = yield from pair_table(first, mu.min())
+        table = yield from pair_table(first, mu.min(initial=MAX_TOTAL))
         self.phases["pairs"] = time.perf_counter() - started - self.phases["lists"]
         return Problem(first, table, rules)
 
@@ -102,7 +102,7 @@ class ListWorker:
 
 
 def _new_memory(first: FirstLists) -> walk.Memory:
-    levels = int(first.rows.sizes.max()) + 1
+    levels = int(first.rows.sizes.max(initial=0)) + 1
     stack = walk.Stack(*np.zeros((len(walk.Stack._fields), levels), np.int64))
     stack.miu[0] = np.iinfo(np.int64).max
     return walk.Memory(

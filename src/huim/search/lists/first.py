@@ -38,13 +38,12 @@ class FirstLists(NamedTuple):
     followers: Ints  # how many items come after each, summed over its baskets
 
 
-def rank_items(baskets: Baskets, goal: Goal) -> Ranking:
+def rank_items(baskets: Baskets, goal: Goal) -> Stages[Ranking]:
     """Drop the items that no answer can have, and order the others by TWU."""
     cuts = pieces(baskets.starts, baskets.n_items)
-    twu, counts = np.zeros(baskets.n_items, np.int64), np.zeros((len(cuts), baskets.n_items), np.int32)
-    for (begin, end), piece_counts in zip(cuts, counts, strict=True):
-        _weigh_items(baskets, begin, end, twu, piece_counts)
-    supports = counts.sum(axis=0)
+    twus, counts = (np.zeros((len(cuts), baskets.n_items), kind) for kind in (np.int64, np.int32))
+    yield [partial(_weigh_items, baskets, *cut, twus[piece], counts[piece]) for piece, cut in enumerate(cuts)]
+    twu, supports = twus.sum(axis=0), counts.sum(axis=0)
     least = goal.thresholds.min(where=supports > 0, initial=MAX_TOTAL)
     codes = np.flatnonzero((twu >= least) & (supports >= max(1, goal.min_support)))
     codes = codes[np.argsort(twu[codes], kind="stable")]

@@ -89,6 +89,8 @@ def walk(
             branch = take_branch(branches)
             if branch < 0:
                 return DONE
+            if branch >= len(first.codes):
+                continue
             stack.cursors[0], stack.head_ends[0] = branch, branch + 1
 
         heads, entries = (memory.heads, memory.entries) if depth else (first.heads, first.entries)
