@@ -238,6 +238,16 @@ def test_a_closed_pipe_ends_quietly(endless, words):
 
 
 @posix
+def test_ctrl_c_ends_a_wait_for_standard_input():
+    with subprocess.Popen([*HUIM, "mine", "-"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdin.write(b"1 2:3:1 2\n" * 20_000)  # More than a pipe holds, so the command is reading.
+        process.stdin.flush()
+        time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 130
+
+
+@posix
 def test_a_short_write_to_standard_output_is_an_error(endless, tmp_path):
     command = shlex.join([*HUIM, "mine", str(endless), "--top-k=400", "--max-length=1", "--format=spmf"])
     ran = subprocess.run(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import signal
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +18,8 @@ def read_source(source: str, options: Mapping[str, Any]) -> tuple[Transactions, 
     """Read with the options that are for reading, print the reader's notes, and return the other options."""
     from huim.readers import read
 
+    if sys.platform != "win32":  # Importing Polars made Ctrl-C unable to end a wait for standard input.
+        signal.siginterrupt(signal.SIGINT, True)
     reading = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
     transactions = read(source, **reading)
     for line in transactions.notes:
