@@ -186,11 +186,12 @@ def draw(panels: list[Panel], path: Path, what: str = "seconds", log: bool = Fal
             axes.plot(sweep.values, values, style, marker=marker, markersize=4, label=name)
         axes.set_title(sweep.title, fontsize=10)
         axes.set(xlabel=sweep.option, ylabel=what)
-        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
         axes.xaxis.set_major_formatter(EngFormatter(sep="") if max(sweep.values) > 1 else "{x:.0%}")
         if log:
             axes.set_yscale("log")
-            axes.yaxis.set_major_locator(LogLocator())
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
+            axes.yaxis.set_minor_formatter("")
         else:
             axes.set_ylim(bottom=0)
         axes.yaxis.set_major_formatter("{x:,.10g}")

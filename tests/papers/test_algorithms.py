@@ -130,7 +130,7 @@ def test_an_endless_search_that_finds_nothing_can_be_stopped(monkeypatch):
     while any(thread.name == "huim" for thread in threading.enumerate()):
         assert time.monotonic() < deadline
         time.sleep(0.01)
-    assert walk.PAUSED in steps
+    assert walk.READY in steps
 
 
 def test_the_settings_load_no_numpy():

@@ -20,8 +20,17 @@ LOPSIDED = 64
 GIVEN_UP = -1
 
 
+class Left(NamedTuple):
+    """The list of `Px`, which is on the left of every join."""
+
+    entries: Entries
+    iutils: Ints  # the utility of `Px` in each entry's basket, which is the `iutil` of its extensions
+    is_everywhere: bool  # whether `x` is in every basket of `P`
+    floor: int  # a join is given up when its bound falls below this
+
+
 class Index(NamedTuple):
-    """The list of `Px`, ready to be joined."""
+    """Finds the entries of `Px` by their `tid`."""
 
     marks: Bytes  # 1 for each tid that it has; apart from `places`, so that it stays in the nearest cache
     places: Codes  # each marked tid's place in it
@@ -64,11 +73,11 @@ def unmark(px: Entries, index: Index) -> None:
 
 
 @inlined
-def intersect(px: Entries, index: Index, py: Entries, floor: int, pxy: Entries) -> int:
-    """Write the entries of `Pxy` and return how many, or `GIVEN_UP` if the bound falls below `floor`."""
-    if len(py.tids) > LOPSIDED * len(px.tids):
-        return _search_for_partners(px, index, py, floor, pxy)
-    return _scan_for_partners(index, py, floor, pxy)
+def intersect(px: Left, index: Index, py: Entries, pxy: Entries) -> int:
+    """Write the entries of `Pxy` and return how many, or `GIVEN_UP`."""
+    if len(py.tids) > LOPSIDED * len(px.iutils):
+        return _search_for_partners(px.entries, index, py, px.floor, pxy)
+    return _scan_for_partners(index, py, px.floor, pxy)
 
 
 @compiled
@@ -78,11 +87,7 @@ def _search_for_partners(px: Entries, index: Index, py: Entries, floor: int, pxy
     for place, tid in enumerate(px.tids):
         entry = seek(py.tids, entry, len(py.tids), tid)
         if entry < len(py.tids) and py.tids[entry] == tid:
-            pxy.tids[size], pxy.itemutils[size], pxy.rutils[size] = (
-                place,
-                py.itemutils[entry],
-                py.rutils[entry],
-            )
+            _put(pxy, size, place, py, entry)
             size += 1
         else:
             bound -= index.ahead[place] - index.ahead[place + 1]
@@ -103,24 +108,28 @@ def _scan_for_partners(index: Index, py: Entries, floor: int, pxy: Entries) -> i
             found += index.marks[py.tids[entry]]
         for entry in index.matches[:found]:
             place = index.places[py.tids[entry]]
-            pxy.tids[size], pxy.itemutils[size], pxy.rutils[size] = (
-                place,
-                py.itemutils[entry],
-                py.rutils[entry],
-            )
+            _put(pxy, size, place, py, entry)
             passed = place + 1
             partnered += index.ahead[place] - index.ahead[passed]
             size += 1
     return size if partnered >= floor else GIVEN_UP
 
 
-@compiled
-def partnered_bound(px: Entries, iutils: Ints, tids: Codes) -> int:
-    """Return the part of the bound of `Px` that comes from these entries."""
-    bound = 0
-    for tid in tids:
-        bound += max(0, iutils[tid] + px.rutils[tid])
-    return bound
+@inlined
+def _put(pxy: Entries, at: int, tid: int, py: Entries, entry: int) -> None:
+    pxy.tids[at], pxy.itemutils[at], pxy.rutils[at] = tid, py.itemutils[entry], py.rutils[entry]
+
+
+@inlined
+def inherit(px: Left, py: Entries) -> int:
+    """Join when `x` is everywhere: `Pxy` has the very entries of `Py`. Return how many, or `GIVEN_UP`."""
+    if px.floor and len(py.tids) < len(px.iutils):
+        bound = 0
+        for tid in py.tids:
+            bound += max(0, px.iutils[tid] + px.entries.rutils[tid])
+        if bound < px.floor:
+            return GIVEN_UP
+    return len(py.tids)
 
 
 @inlined

@@ -14,11 +14,12 @@ from huim.search.lists.first import FirstLists
 from huim.search.lists.joins import (
     GIVEN_UP,
     Index,
+    Left,
     add_last_item,
     add_up,
+    inherit,
     intersect,
     mark,
-    partnered_bound,
     unmark,
 )
 from huim.search.lists.layout import Entries, Heads, part_of, seek
@@ -28,7 +29,7 @@ WORK_PER_STEP = 1 << 23
 """About how many entries a step reads."""
 WORK_PER_LIST = 16
 
-PAUSED, DONE, NEEDS_HEADS, NEEDS_ENTRIES, NEEDS_IUTILS = range(5)
+READY, DONE, NEEDS_HEADS, NEEDS_ENTRIES, NEEDS_IUTILS = range(5)
 
 TALLIES = ("candidates", "remaining_utility", "eucs", "escs", "rtwu", "look_ahead", "support")
 CANDIDATES, REMAINING_UTILITY, EUCS, ESCS, RTWU, LOOK_AHEAD, SUPPORT = range(len(TALLIES))
@@ -89,7 +90,7 @@ def walk(
             branch = take_branch(branches)
             if branch < 0:
                 return DONE
-            if branch >= len(first.codes):
+            if branch >= len(first.codes):  # a dropped item
                 continue
             stack.cursors[0], stack.head_ends[0] = branch, branch + 1
 
@@ -98,13 +99,13 @@ def walk(
         stack.ranks[depth], stack.codes[depth] = heads.items[px], first.codes[heads.items[px]]
         miu, gmu = _thresholds(rules, stack, depth)
         end = stack.head_ends[depth] if depth else len(first.codes)
-        n_partners = _choose_partners(heads, px, end, gmu, table, rules, memory)
+        partners = memory.partners[: _choose_partners(heads, px, end, gmu, table, rules, memory)]
         work += WORK_PER_LIST * (stack.head_ends[depth] - px) + rules.recompute * len(rules.mu)
-        if n_partners:
-            status = _extend(heads, entries, px, n_partners, gmu, rules, memory)
-            if status != PAUSED:
+        if len(partners):
+            status = _extend(heads, entries, px, partners, gmu, rules, memory)
+            if status != READY:
                 return status
-            for py in memory.partners[:n_partners]:
+            for py in partners:
                 work += heads.sizes[px] + heads.sizes[py]
             stack.miu[depth + 1], memory.depth[0] = miu, depth + 1
 
@@ -113,7 +114,7 @@ def walk(
         if heads.utilities[px] >= miu:
             add_itemset(buffer, stack.codes[: depth + 1], heads.utilities[px], heads.sizes[px])
         stack.cursors[depth] = px + 1
-    return PAUSED
+    return READY
 
 
 @inlined
@@ -174,55 +175,51 @@ def _choose_partners(
 
 @inlined
 def _extend(
-    heads: Heads, entries: Entries, px: int, n_partners: int, gmu: int, rules: Rules, memory: Memory
+    heads: Heads, entries: Entries, px: int, partners: Codes, gmu: int, rules: Rules, memory: Memory
 ) -> int:
-    """Make the next level by joining `Px` with its partners. Return `PAUSED`, or what memory is lacking."""
+    """Make the next level out of `Px` and its partners. Return `READY`, or what memory is lacking."""
     stack, depth = memory.stack, memory.depth[0]
     own = part_of(entries, heads.starts[px], heads.sizes[px])
-    head, top, base = stack.head_ends[depth] if depth else 0, stack.entry_ends[depth], stack.iutil_ends[depth]
-    if head + n_partners > len(memory.heads.items):
+    base, level = stack.iutil_ends[depth], depth + 1
+    stack.cursors[level] = stack.head_ends[level] = stack.head_ends[depth] if depth else 0
+    stack.entry_ends[level] = stack.entry_ends[depth]
+    stack.iutil_starts[level], stack.iutil_ends[level] = base, base + len(own.tids)
+    if stack.head_ends[level] + len(partners) > len(memory.heads.items):
         return NEEDS_HEADS
-    if base + len(own.tids) > len(memory.iutils):
+    if stack.iutil_ends[level] > len(memory.iutils):
         return NEEDS_IUTILS
-    old_iutils, iutils = (
-        memory.iutils[stack.iutil_starts[depth] : base],
-        memory.iutils[base : base + len(own.tids)],
-    )
-    add_last_item(own, old_iutils, iutils)
-    # If `x` is in every basket of `P`, then `Pxy` has the very entries of `Py`, and nothing need be copied.
-    is_everywhere = len(iutils) == len(old_iutils)
-    if not is_everywhere:
-        mark(own, iutils, memory.marked)
 
-    status, floor = PAUSED, gmu * rules.look_ahead
-    stack.cursors[depth + 1] = head
-    for py in memory.partners[:n_partners]:
-        other = part_of(entries, heads.starts[py], heads.sizes[py])
-        if is_everywhere:
-            start, size = heads.starts[py], len(other.tids)
-            if floor and size < len(iutils) and partnered_bound(own, iutils, other.tids) < floor:
-                size = GIVEN_UP
-        elif top + len(iutils) <= len(memory.entries.tids):
-            start, size = (
-                top,
-                intersect(own, memory.marked, other, floor, part_of(memory.entries, top, len(iutils))),
-            )
+    old_iutils = memory.iutils[stack.iutil_starts[depth] : base]
+    iutils = memory.iutils[base : stack.iutil_ends[level]]
+    add_last_item(own, old_iutils, iutils)
+    left = Left(own, iutils, len(iutils) == len(old_iutils), gmu * rules.look_ahead)
+    if not left.is_everywhere:
+        mark(own, iutils, memory.marked)
+    status = _join_all(left, heads, entries, partners, rules, memory)
+    if not left.is_everywhere:
+        unmark(own, memory.marked)
+    return status
+
+
+@inlined
+def _join_all(
+    left: Left, heads: Heads, entries: Entries, partners: Codes, rules: Rules, memory: Memory
+) -> int:
+    stack, level, new = memory.stack, memory.depth[0] + 1, memory.heads
+    head, top, most = stack.head_ends[level], stack.entry_ends[level], len(left.iutils)
+    for py in partners:
+        right = part_of(entries, heads.starts[py], heads.sizes[py])
+        if left.is_everywhere:
+            start, size = heads.starts[py], inherit(left, right)
+        elif top + most <= len(memory.entries.tids):
+            start, size = top, intersect(left, memory.marked, right, part_of(memory.entries, top, most))
         else:
-            status = NEEDS_ENTRIES
-            break
+            return NEEDS_ENTRIES
         if size < rules.min_support:
             memory.pending[LOOK_AHEAD if size == GIVEN_UP else SUPPORT] += 1
-            continue
-        memory.heads.items[head], memory.heads.starts[head], memory.heads.sizes[head] = (
-            heads.items[py],
-            start,
-            size,
-        )
-        add_up(part_of(memory.entries, start, size), iutils, memory.heads, head)
-        head, top = head + 1, max(top, start + size)
-
-    if not is_everywhere:
-        unmark(own, memory.marked)
-    stack.head_ends[depth + 1], stack.entry_ends[depth + 1] = head, top
-    stack.iutil_starts[depth + 1], stack.iutil_ends[depth + 1] = base, base + len(iutils)
-    return status
+        else:
+            new.items[head], new.starts[head], new.sizes[head] = heads.items[py], start, size
+            add_up(part_of(memory.entries, start, size), left.iutils, new, head)
+            head, top = head + 1, max(top, start + size)
+    stack.head_ends[level], stack.entry_ends[level] = head, top
+    return READY
