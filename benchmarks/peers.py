@@ -58,7 +58,9 @@ def against_spmf(setting: Setting) -> None:
 def totals_in_text(file: Path) -> tuple[int, int]:
     """Return the number of itemsets in SPMF text, and the sum of their utilities."""
     utility = pl.col("line").str.extract(r"#UTIL: *(\d+)").cast(pl.Int64)
-    lines = pl.scan_csv(file, has_header=False, separator="\t", schema={"line": pl.String})
+    lines = pl.scan_csv(
+        file, has_header=False, separator="\t", schema={"line": pl.String}, raise_if_empty=False
+    )
     return lines.select(pl.len(), utility.sum()).collect().row(0)
 
 

@@ -2,14 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 from harness import HUIM, ratio, run
 from peers import totals_in_text
 from setting import MB, Setting, print_ratios
 
 import huim
+from huim.cli.flags import flag_words
 
 KS = (10, 100, 1_000, 100_000)
 SHAPES = {
@@ -17,6 +17,13 @@ SHAPES = {
     "200,000 items": {"items": 200_000, "basket_length": 10, "patterns": 50_000},
     "long baskets": {"items": 5_000, "basket_length": 60},
 }
+
+
+class Cost(NamedTuple):
+    itemsets: int | None = None
+    seconds: float | None = None
+    command_seconds: float | None = None
+    megabytes: float | None = None
 
 
 def top_k(setting: Setting) -> None:
@@ -87,37 +94,49 @@ def cliff(setting: Setting) -> None:
 
 
 def options(setting: Setting) -> None:
-    """Time each option on generated baskets and on ten copies of them, so the answer stays the same."""
+    """Time each option on generated data of two sizes, at thresholds that give 10,000 itemsets on each."""
     rows = []
     for shape, settings in SHAPES.items():
-        names = [name for name in _queries(0, "", "") if setting.wants(f"{shape}: {name}")]
-        if not names:
-            continue
-        size = setting.baskets // settings["basket_length"]
-        files = _generated(setting, size, settings)
-        loaded = [huim.read(file) for file in files]
-        best = huim.mine(loaded[0], top_k=10_000)
-        longest = best[int(np.argmax(np.diff(best.found.starts)))].itemset
-        for name in names:
-            queries = [
-                _queries(best[-1].utility * times, longest[0], best[0].itemset[0])[name] for times in (1, 10)
-            ]
-            rows.append([f"{shape}: {name}", *_growth(setting, files, loaded, queries)])
+        if names := [name for name in _queries(0, "", "") if setting.wants(f"{shape}: {name}")]:
+            small, large = (
+                _time_options(setting, lines, settings, names)
+                for lines in (setting.lines // 10, setting.lines)
+            )
+            for name in names:
+                row = [large[name].itemsets]
+                for few, many in zip(small[name][1:], large[name][1:], strict=True):
+                    row += [many, ratio(many, few)]
+                rows.append([f"{shape}: {name}", *row])
     print_ratios(
-        f"Each option on generated data of {setting.baskets:,} lines, and on ten times that",
-        [
-            "case",
-            "itemsets",
-            "mine s",
-            "10x: mine s",
-            "mine x",
-            "10x: command s",
-            "command x",
-            "10x: MB",
-            "memory x",
-        ],
+        f"Each option on {setting.lines:,} generated lines, and growth from a tenth; a dash is a time-out",
+        ["case", "itemsets", "mine s", "mine x", "command s", "command x", "peak MB", "memory x"],
         rows,
     )
+
+
+def _time_options(
+    setting: Setting, lines: int, settings: dict[str, int], names: list[str]
+) -> dict[str, Cost]:
+    file, size = setting.folder / "generated.txt", lines // settings["basket_length"]
+    run([*HUIM, "generate", *flag_words({"baskets": size, "seed": 7, **settings, "output": file})])
+    baskets = huim.read(file)
+    best = huim.mine(baskets, top_k=10_000)
+    longest = max(best, key=lambda row: row.length)
+    queries = _queries(best[-1].utility, longest.itemset[0], best[0].itemset[0])
+    return {name: _cost(setting, file, baskets, queries[name]) for name in names}
+
+
+def _cost(setting: Setting, file: Path, baskets: huim.Transactions, query: dict[str, Any]) -> Cost:
+    try:
+        seconds, result = setting.time(
+            huim.mine, baskets, **query, threads=setting.threads, time_limit=setting.timeout
+        )
+    except huim.LimitError:
+        return Cost()
+    command = setting.command("mine", file, **query, output=(output := setting.folder / "itemsets.txt"))
+    totals = len(result), result.to_polars()["utility"].sum()
+    setting.check(f"the command with {query}", totals_in_text(output), totals)
+    return Cost(len(result), seconds, command.seconds, command.peak_bytes / MB)
 
 
 def _queries(threshold: Any, wanted: str, unwanted: str) -> dict[str, dict[str, Any]]:
@@ -139,40 +158,3 @@ def _queries(threshold: Any, wanted: str, unwanted: str) -> dict[str, dict[str, 
         "beta": {"beta": threshold // 1_000 + 1, "glmu": threshold},
         **{name: {"min_utility": threshold, **others} for name, others in added.items()},
     }
-
-
-def _generated(setting: Setting, size: int, settings: dict[str, int]) -> list[Path]:
-    small, large = setting.folder / "small.txt", setting.folder / "large.txt"
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    run([*HUIM, "generate", f"--baskets={size}", "--seed=7", *flags, "-o", small])
-    large.write_bytes(small.read_bytes() * 10)
-    return [small, large]
-
-
-def _growth(
-    setting: Setting, files: list[Path], loaded: list[Any], queries: list[dict[str, Any]]
-) -> list[Any]:
-    limits = {"threads": setting.threads, "time_limit": setting.timeout}
-    try:
-        (small, few), (large, many) = (
-            setting.time(huim.mine, baskets, **query, **limits)
-            for baskets, query in zip(loaded, queries, strict=True)
-        )
-    except huim.LimitError:
-        return [None, None, f"over {setting.timeout:g}", *[None] * 5]
-    setting.check(f"{queries[1]} on ten times the baskets", len(many), len(few))
-    output = setting.folder / "itemsets.csv"
-    first, second = (
-        setting.command("mine", file, **query, output=output)
-        for file, query in zip(files, queries, strict=True)
-    )
-    command = [second.seconds, second.seconds / first.seconds]
-    return [
-        len(many),
-        small,
-        large,
-        large / small,
-        *command,
-        second.peak_bytes / MB,
-        ratio(second.peak_bytes, first.peak_bytes),
-    ]

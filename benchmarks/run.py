@@ -46,7 +46,7 @@ def main() -> None:
     add("--threads", type=int, default=2, help="for all but the one-thread columns; default: 2")
     add("--repeat", type=int, default=3, help="keep the best of this many runs; default: 3")
     add("--timeout", type=float, default=30, metavar="SECONDS", help="for each peer's run; default: 30")
-    add("--baskets", type=int, default=1_000_000, help="the larger size of generated data; default: 1000000")
+    add("--lines", type=int, default=10_000_000, help="the size of generated data; default: 10000000")
     arguments = vars(parser.parse_args())
 
     for path in (arguments["data"] / "cases.json", arguments["spmf"], arguments["yardstick"]):

@@ -31,7 +31,7 @@ class Setting:
     threads: int
     repeat: int
     timeout: float
-    baskets: int
+    lines: int
     folder: Path
     checks: int = 0
     differences: list[str] = field(default_factory=list)

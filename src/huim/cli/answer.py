@@ -24,7 +24,7 @@ def show_answer(itemsets: Itemsets, output: Output, measures: bool) -> None:
         _show_rows(itemsets, measures, room=None if output.is_asked_for else terminal_width())
     where = f", written to {output.path}" if output.path else ""
     note(f"{headline(itemsets)}{where}.")
-    _note_assumptions(itemsets)
+    note_assumptions(itemsets)
     for line in (*itemsets.notes, *itemsets.advice()):
         note(line, color="yellow")
 
@@ -38,7 +38,7 @@ def show_best_so_far(itemsets: Itemsets, output: Output) -> None:
     show_table(shortened(frame) if terminal_width(aside) else frame, SHARES, err=aside)
     unwritten = f" Nothing was written to {output.path}." if output.path else ""
     note(f"These are only the best so far: better itemsets may be missing.{unwritten}", color="yellow")
-    _note_assumptions(itemsets)
+    note_assumptions(itemsets)
 
 
 def show_stats(stats: Stats) -> None:
@@ -74,6 +74,6 @@ def _note_marks(frame: pl.DataFrame) -> None:
             note(f'"Rests on {what}" means that {meaning}.')
 
 
-def _note_assumptions(itemsets: Itemsets) -> None:
+def note_assumptions(itemsets: Itemsets) -> None:
     if assumed := itemsets.stats.assumed:
         note(f"Assumed: {as_flags({name: itemsets.stats.options[name] for name in assumed})}")

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 def note(message: str, color: str | None = None) -> None:
     """Write to standard error, with the options in backticks spelled as flags."""
     with suppress(OSError):  # That nobody reads the notes is no reason to stop.
-        click.secho(visible(with_flags(message)), err=True, fg=color)
+        # While a progress bar is up, `sys.stderr` is its stand-in, which prints above the bar.
+        click.secho(visible(with_flags(message)), file=sys.stderr, fg=color)
 
 
 def say(text: str = "", bold: bool = False) -> None:
