@@ -50,8 +50,8 @@ def against_spmf(setting: Setting) -> None:
     )
     print_ratios(
         f"Peak memory; huim's is above the {imports / MB:.0f} MB of the bare imports",
-        ["case", "SPMF MB", "--stream MB", "less x", "sorted MB", "added bytes per itemset"],
-        [memory for _, memory in commands],
+        ["case", "SPMF MB", "--stream MB", "less x", "sorted file MB", "mine over stream, bytes per itemset"],
+        [[*memory, _holding(setting, case)] for case, (_, memory) in zip(cases, commands, strict=True)],
     )
 
 
@@ -88,7 +88,7 @@ def _in_python(setting: Setting, case: Case) -> list[Any]:
 
 
 def _by_command(setting: Setting, case: Case, imports: int) -> tuple[list[Any], list[Any]]:
-    output, size = setting.folder / "itemsets.txt", case.facts["itemsets"]
+    output = setting.folder / "itemsets.txt"
     held = setting.command("mine", case.file, **case.query, output=output)
     setting.check(f"the command on {case.name}", totals_in_text(output), _expected(case))
     output.unlink()
@@ -101,11 +101,20 @@ def _by_command(setting: Setting, case: Case, imports: int) -> tuple[list[Any], 
         seconds, megabytes = spmf.process.seconds, spmf.process.peak_bytes / MB
     output.unlink(missing_ok=True)
     streaming, holding = ((process.peak_bytes - imports) / MB for process in (streamed, held))
-    each = (held.peak_bytes - streamed.peak_bytes) / size if size >= LEAST_TO_WEIGH else None
     return (
         [case.name, seconds, held.seconds, ratio(seconds, held.seconds)],
-        [case.name, megabytes, streaming, ratio(megabytes, streaming), holding, each],
+        [case.name, megabytes, streaming, ratio(megabytes, streaming), holding],
     )
+
+
+def _holding(setting: Setting, case: Case) -> float | None:
+    """Return the bytes that holding and sorting add for each itemset."""
+    if (size := case.facts["itemsets"]) < LEAST_TO_WEIGH:
+        return None
+    arguments = f"{str(case.file)!r}, threads={setting.threads}, **{case.query}"
+    scripts = [f"huim.mine({arguments})", f"for _ in huim.stream({arguments}): pass"]
+    held, streamed = (run([sys.executable, "-c", f"import huim\n{script}"]).peak_bytes for script in scripts)
+    return (held - streamed) / size
 
 
 def _totals(frames: Iterable[pl.DataFrame]) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from huim.cli.group import huim
@@ -18,8 +19,7 @@ def main() -> NoReturn:
     """Run the command as a process of its own, which is tuned to start and end quickly."""
     gc.set_threshold(500_000)  # Imports make many objects and little garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here needs them.
-    # Always buffered: an unbuffered write to a full disk can end short without an error.
-    sys.stdout = open(1, "w", encoding=sys.stdout.encoding, errors="backslashreplace", closefd=False)  # noqa: SIM115
+    _reopen_standard_output()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
     status: list[int] = []
     atexit.register(_skip_teardown, status)  # Registered first, so it runs last.
@@ -29,6 +29,14 @@ def main() -> NoReturn:
         if isinstance(end.code, int):
             status.append(end.code)
         raise
+
+
+def _reopen_standard_output() -> None:
+    """Make it buffered, since an unbuffered write to a full disk can end short without an error."""
+    if sys.stdout is None:
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
+    else:
+        sys.stdout = os.fdopen(1, "w", encoding=sys.stdout.encoding, errors="backslashreplace", closefd=False)
 
 
 def _skip_teardown(status: list[int]) -> None:
