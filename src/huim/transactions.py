@@ -1,6 +1,6 @@
 """Baskets of labelled items with exact amounts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -10,6 +10,19 @@ import polars as pl
 
 from huim.errors import QueryError
 from huim.search.data import Baskets
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a table was read."""
+
+    columns: Mapping[str, str]
+    """The column of each role, by its keyword."""
+    formula: str
+    left_out: Mapping[str, int]
+    """Rows that were `unplaced` (no order or no item), `bad`, `filtered`, or `dropped` as returns."""
+    refund_baskets: int
+    """Baskets that hold only returns."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +44,12 @@ class Transactions:
     """What the reader chose, and what it skipped."""
     unit_profits: tuple[Decimal, ...] | None = None
     """Each item code's unit value, where a `prices` table was given."""
+    returns: pl.DataFrame | None = None
+    """The lines that were returns, where the data tells: `order`, `item` (its code), `units`, and `basket`,
+    which is null if they were dropped."""
+    categories: tuple[str, ...] = ()
+    """Other columns that could be the item and look like a category, finest first."""
+    reading: Reading | None = None
 
     def __post_init__(self) -> None:
         for array in (self.baskets.starts, self.baskets.items, self.baskets.utilities):

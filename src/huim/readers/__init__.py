@@ -1,30 +1,98 @@
-"""Files, data frames and Python objects in, `Transactions` out."""
+"""Files, data frames and Python objects in, `Transactions` out.
+
+SPMF files and mappings are baskets already. Everything else is a `Table`, for which `plan` decides what the
+columns mean, `lines` applies that to the rows, and `sales` builds the baskets. The table modules are imported
+on use, so that reading an SPMF file does not wait for them.
+"""
 
 import os
 from collections.abc import Iterable
+from decimal import Decimal
+from pathlib import Path
 from typing import Any, Unpack
 
-from huim.errors import InputError
-from huim.options import ReadOptions
+from huim.errors import InputError, QueryError
+from huim.options import PerItem, ReadOptions
+from huim.options.reading import BAD_ROWS, DECIMAL_MARKS, RETURNS
 from huim.readers.mappings import read_mappings
-from huim.readers.per_item import read_per_item
 from huim.readers.spmf import is_spmf, read_spmf
-from huim.readers.streams import opened
+from huim.readers.streams import opened, reading
 from huim.transactions import Transactions
 
-__all__ = ["Source", "read", "read_per_item"]
+__all__ = ["Source", "check_options", "read", "read_per_item"]
 
 Source = Transactions | str | os.PathLike[str] | Iterable[Any] | Any
 
+CHOICES = {"returns": RETURNS, "bad_rows": BAD_ROWS, "decimal": DECIMAL_MARKS}
+
 
 def read(source: Source, **options: Unpack[ReadOptions]) -> Transactions:
-    """Read baskets from a path (`-` is standard input), a data frame, or `{item: utility}` mappings."""
+    """Read baskets from a path (`-` is standard input), a data frame, or `{item: utility}` mappings.
+
+    A table has one line per item sold. Its columns are found from their headers unless keywords name them,
+    and `.notes` says what was chosen. `ReadOptions` lists the keywords.
+    """
+    check_options(options)
     if isinstance(source, Transactions):
-        return source
-    if not isinstance(source, str | os.PathLike):
-        return read_mappings(source)
-    with opened(os.fspath(source)) as stream:
-        text = stream.as_utf8(options.get("encoding"))
-        if is_spmf(text):
-            return read_spmf(text)
-    raise InputError(f"{stream.name} is not in SPMF's format.")
+        return _finish(source, options)
+    if isinstance(source, os.PathLike):
+        source = os.fsdecode(source)
+    if _is_one_file(source):
+        with opened(source) as stream:
+            text = stream.as_utf8(options.get("encoding"))
+            if is_spmf(text) and not (options.get("order") and options.get("item")):
+                return _finish(read_spmf(text), options)
+            from huim.readers.sales import read_sales
+            from huim.readers.sources import stream_table
+
+            return read_sales(stream_table(text, options), options)
+
+    from huim.readers.frames import frame_table, records_table
+    from huim.readers.sales import read_sales
+    from huim.readers.sources import open_table
+
+    if table := open_table(source, options) if isinstance(source, str) else frame_table(source):
+        return read_sales(table, options)
+    if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
+        raise InputError(f"Expected a path, a data frame or a list of baskets, but found {source!r:.60}.")
+    if options.get("order") or options.get("item"):
+        return read_sales(records_table(source), options)
+    return _finish(read_mappings(source), options)
+
+
+def read_per_item(source: PerItem, what: str, options: ReadOptions | None = None) -> dict[Any, Decimal]:
+    """Return each item's amount, from a mapping or a table. `what` is the keyword, for messages."""
+    from huim.readers.per_item import amounts_by_item
+
+    return amounts_by_item(source, what, options or {})
+
+
+def check_options(options: ReadOptions) -> None:
+    for keyword, value in options.items():
+        if keyword not in ReadOptions.__annotations__:
+            raise QueryError(f"Reading has no option `{keyword}`.")
+        if keyword in CHOICES and value is not None and value not in CHOICES[keyword]:
+            raise QueryError(
+                f"`{keyword}` must be {' or '.join(map(repr, CHOICES[keyword]))}, not {value!r}."
+            )
+
+
+def _is_one_file(source: Source) -> bool:
+    if not isinstance(source, str):
+        return hasattr(source, "readline")
+    with reading(source):
+        path = Path(source).expanduser()
+        return source == "-" or (path.exists() and not path.is_dir())
+
+
+def _finish(baskets: Transactions, options: ReadOptions) -> Transactions:
+    """Apply `prices` to ready baskets, and refuse the options that only a table has a use for."""
+    idle = {"prices", "encoding", "decimal"} | ({"returns"} if options.get("returns") == "net" else set())
+    if unusable := [f"`{key}`" for key, value in options.items() if value is not None and key not in idle]:
+        raise QueryError(f"{', '.join(unusable)} can only be used on a table of sales, not on ready baskets.")
+    if (prices := options.get("prices")) is None:
+        return baskets
+    from huim.readers.per_item import price_list
+    from huim.readers.priced import priced
+
+    return priced(baskets, price_list(prices, options))

@@ -1,9 +1,52 @@
 """The text of labels, their order, and their codes."""
 
-import numpy as np
 import polars as pl
 
 from huim.arrays import Codes
+from huim.errors import InputError
+from huim.readers.distinct import codes_in, is_text, matches, per_distinct, trimmed
+
+NO_VALUE = r"null|\\N|#?n/a|nan|none"
+SUMMARY = r"(?:grand|sub|order)[ -]?totals?:?"
+NO_ORDER = rf"{NO_VALUE}|{SUMMARY}|(?:totals?|sum|summe|gesamt|totale?n?)\b[^0-9]*|-+"
+
+
+def clean(column: pl.Series, *, as_text: bool = True, blank: str | None = None) -> pl.Series:
+    """Return a column as labels, text as an `Enum`. Blanks, and what matches `blank`, become null."""
+    if not as_text and not is_text(column):
+        return _whole(column) if column.dtype.is_float() else column
+
+    def convert(values: pl.Series) -> pl.Series:
+        text = label_text(values)
+        if blank:
+            text = text.set(matches(text, blank), None)
+        return text.cast(pl.Enum(text.drop_nulls().unique(maintain_order=True)))
+
+    return per_distinct(column, convert)
+
+
+def label_text(values: pl.Series) -> pl.Series:
+    """Trim labels, and undo what spreadsheets do to ids: `10248.0` and `="00123"`."""
+    if not is_text(values):
+        return trimmed(_whole(values) if values.dtype.is_float() else values)
+    text = trimmed(values)
+    if not text.str.contains(r"[^ -\-/-<>-~]").any():  # ASCII without `.` or `=` needs no more
+        return text
+    text = text.str.normalize("NFC").str.replace(r'^="(.+)"$', "$1")
+    if len(damaged := text.filter(matches(text, r"[1-9][.,][0-9]{1,9}E\+[0-9]{2}"))):
+        raise InputError(
+            f"Column {values.name!r} has ids such as {damaged[0]!r}. A spreadsheet has cut off their digits, "
+            "so different ids look alike. Export them as text, or use another column."
+        )
+    numbers = text.filter(matches(text, r"[0-9]+\.[0-9]+"))
+    return text.str.replace(r"^([0-9]+)\.0$", "$1") if numbers.str.ends_with(".0").all() else text
+
+
+def _whole(column: pl.Series) -> pl.Series:
+    """Return floats as integers if all are whole, as ids are once a blank has made them floats."""
+    column = column.fill_nan(None)
+    whole = column.cast(pl.Int64, strict=False)
+    return whole if whole.eq_missing(column).all() else column
 
 
 def sort_labels(labels: pl.Series) -> pl.Series:
@@ -14,18 +57,7 @@ def sort_labels(labels: pl.Series) -> pl.Series:
     return labels.to_frame().sort([digits.str.len_bytes(), digits, text] if by_value else text).to_series()
 
 
-def codes_in(values: pl.Series, labels: pl.Series) -> Codes:
-    """Return each value's position among the labels."""
-    if values.is_empty():
-        return np.empty(0, np.int32)
-    if labels.dtype == pl.String:
-        codes = values.cast(pl.Enum(labels)).to_physical().cast(pl.Int32)
-    else:
-        codes = values.replace_strict(labels, np.arange(len(labels), dtype=np.int32))
-    return codes.to_numpy(writable=True)
-
-
-def encode(values: pl.Series) -> tuple[pl.Series, Codes]:
-    """Return the sorted labels, and each value's code."""
-    labels = sort_labels(values.unique())
-    return labels.rename("item"), codes_in(values, labels)
+def encode(column: pl.Series) -> tuple[pl.Series, Codes]:
+    """Return the sorted labels, and each row's code."""
+    labels = sort_labels(column.unique()).rename("item")
+    return labels.cast(pl.String) if is_text(labels) else labels, codes_in(column, labels)

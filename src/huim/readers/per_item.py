@@ -7,17 +7,74 @@ from typing import Any
 import polars as pl
 
 from huim.errors import InputError
-from huim.options import PerItem
+from huim.options import PerItem, ReadOptions
+from huim.readers import amounts
+from huim.readers.delimited import SEPARATORS
+from huim.readers.distinct import matches, trimmed
+from huim.readers.headers import candidates, key_of, keys_of, listed
+from huim.readers.labels import SUMMARY, label_text
 from huim.readers.mappings import number_text
-from huim.readers.streams import opened
+from huim.readers.priced import plain_decimals
+from huim.readers.sources import open_table
+from huim.readers.table import Table, side_options
+
+THRESHOLDS = ("minutility", "minimumutility", "itemminutility", "minutil", "threshold", "mu", "miu")
 
 
-def read_per_item(source: PerItem, what: str) -> dict[Any, Decimal]:
-    """Return each item's amount, from a mapping or a table. `what` is the keyword, for messages."""
-    if not isinstance(source, Mapping):
-        with opened(str(source)) as stream:
-            source = dict(pl.read_csv(stream.read(), infer_schema=False).rows())
-    return {item: _exact(amount, item, what) for item, amount in source.items()}
+def amounts_by_item(source: PerItem, what: str, options: ReadOptions) -> dict[Any, Decimal]:
+    if isinstance(source, Mapping) or type(source).__name__ == "Series":
+        return {item: _exact(amount, item, what) for item, amount in dict(source).items()}  # type: ignore[arg-type]
+    table = open_table(source, side_options(options), SEPARATORS + " :")
+    item, amount = _columns(table, what)
+    rows = table.load([item, amount])
+    labels, text = label_text(rows[item]), trimmed(rows[amount])
+    numbers = amounts.parse(rows[amount], amounts.decimal_mark(rows[amount]) or options.get("decimal"))
+    is_item = labels.is_not_null() & ~matches(labels, f"{SUMMARY}|total:?")
+    if len(bad := (is_item & numbers.is_null()).arg_true()):
+        value = text[bad[0]]
+        hint = " Give the decimal mark with `decimal`." if amounts.is_open(text.slice(bad[0], 1))[0] else ""
+        found = "nothing" if value is None else f"{value!r:.60}"
+        raise InputError(
+            f"{table.locate(bad[0])}, column {amount!r}: expected a number, but found {found}.{hint}"
+        )
+    pairs = pl.DataFrame({"item": labels, "amount": numbers}).filter(is_item).unique(maintain_order=True)
+    if len(repeated := pairs["item"].filter(pairs["item"].is_duplicated())):
+        raise InputError(f"`{what}` gives item {repeated[0]!r} more than one amount.")
+    return dict(zip(pairs["item"].to_list(), plain_decimals(pairs["amount"]), strict=True))
+
+
+def price_list(source: PerItem, options: ReadOptions) -> pl.DataFrame:
+    """Return `prices` as text labels and exact values."""
+    prices = amounts_by_item(source, "prices", options)
+    labels = (str(int(item) if isinstance(item, float) and item.is_integer() else item) for item in prices)
+    values = pl.Series(map(str, prices.values()), dtype=pl.String).cast(amounts.EXACT, strict=False)
+    pairs = pl.DataFrame({"item": label_text(pl.Series(labels, dtype=pl.String)), "value": values}).unique()
+    if pairs.is_empty() or pairs["value"].has_nulls() or pairs["item"].is_duplicated().any():
+        raise InputError("`prices` must give each item one value, below 10^20.")
+    return pairs
+
+
+def _columns(table: Table, what: str) -> tuple[str, str]:
+    """Return the columns of the item and the amount: by their headers, or the first two if there are no more."""
+    keys = keys_of(table.headers)
+    items = [group for role in ("code", "name") for group in candidates(keys, role)]
+    values = [[header for header in table.headers if key_of(header) in THRESHOLDS]]
+    if what == "prices":
+        values = candidates(keys, "profit") + candidates(keys, "price")
+    item = items[0][0] if items else None
+    amount = next((group[0] for group in values[:1] if len(group) == 1), None)
+    named = [header for header in table.headers if not header.startswith("column ")] or table.headers[:2]
+    others = [header for header in named if header not in (item, amount)]
+    if len(named) == 2 and len(table.headers) <= 3:
+        item, amount = item or others.pop(0), amount or others.pop(0)
+    item = item or next((header for header in others if key_of(header) in ("id", "code")), None)
+    if item is None or amount is None:
+        header = "price" if what == "prices" else "min_utility"
+        raise InputError(
+            f"`{what}` needs a table of two columns, or one with the headers item and {header}. "
+            f"The columns are {listed(table.headers)}."
+        )
+    return item, amount
 
 
 def _exact(amount: Any, item: Any, what: str) -> Decimal:

@@ -17,7 +17,8 @@ from huim.arrays import Array, Codes, Ints, starts_of
 from huim.errors import InputError
 from huim.readers import kernels
 from huim.readers.assembly import assemble, check_size
-from huim.readers.labels import codes_in, encode
+from huim.readers.distinct import codes_in
+from huim.readers.labels import encode
 from huim.readers.streams import Stream, to_utf8
 from huim.readers.threads import in_threads
 from huim.readers.units import plain_amounts, rescale, to_units
@@ -62,10 +63,12 @@ class MalformedError(Exception):
 
 def is_spmf(stream: Stream) -> bool:
     """Tell SPMF text from a table by its first lines. A bad line among them does not change the answer."""
+    if b"\0" in stream.head or stream.head.startswith(b"PAR1"):
+        return False
     lines = [match[1] for match in islice(DATA_LINE.finditer(stream.head), 20)]
     if stream.suffix in (".csv", ".tsv"):
         return bool(lines) and bool(re.fullmatch(rb"[0-9 ]+:[-0-9.]+:[-0-9. :]+", lines[0]))
-    like_baskets = [bool(re.match(rb"[0-9 \t]*(:|$)|[^,;\t{]*:[^,;]*:[^,;]*$", line)) for line in lines]
+    like_baskets = [bool(re.match(rb"[0-9 \t]*(:|$)|[^,;\t{\"]*:[^,;]*:[^,;]*$", line)) for line in lines]
     return 2 * sum(like_baskets) > len(lines) or all(like_baskets[:1])
 
 

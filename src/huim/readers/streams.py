@@ -14,6 +14,7 @@ from huim.errors import InputError
 
 HEAD = 1 << 16
 STANDARD_INPUT = "-"
+GZIP = b"\x1f\x8b"
 
 
 class Stream(NamedTuple):
@@ -22,6 +23,8 @@ class Stream(NamedTuple):
     name: str
     head: bytes
     rest: IO[bytes]
+    original: Path | bytes | None = None
+    """The same content before unzipping, where it can be read again."""
 
     @property
     def suffix(self) -> str:
@@ -31,7 +34,7 @@ class Stream(NamedTuple):
         return self.head + self.rest.read()
 
     def as_utf8(self, encoding: str | None) -> "Stream":
-        """Return the same text without a byte order mark, recoded if ASCII is not a part of its encoding."""
+        """Return the same text without a byte order mark, recoded if it is in UTF-16 or a given encoding."""
         if not self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not encoding:
             return self._replace(head=self.head.removeprefix(codecs.BOM_UTF8))
         rest = io.BytesIO(to_utf8(self.read(), encoding))
@@ -39,22 +42,38 @@ class Stream(NamedTuple):
 
 
 @contextmanager
-def opened(path: str) -> Iterator[Stream]:
-    """Open a file, or standard input for `-`. A failure to read it becomes an `InputError`."""
-    name = "standard input" if path == STANDARD_INPUT else Path(path).name
-    try:
-        with ExitStack() as stack:
-            if path == STANDARD_INPUT:
-                file = sys.stdin.buffer
-            else:
-                file = stack.enter_context(Path(path).expanduser().open("rb"))
+def opened(source: str | IO[bytes] | IO[str]) -> Iterator[Stream]:
+    """Open a path, `-` or a file object. A failure to read it becomes an `InputError`."""
+    with reading(source if isinstance(source, str) else "the file"), ExitStack() as stack:
+        original: Path | bytes | None = None
+        if not isinstance(source, str):
+            content = source.read()
+            name, file = "the file", io.BytesIO(content.encode() if isinstance(content, str) else content)
+        elif source == STANDARD_INPUT:
+            name, file = "standard input", cast("io.BytesIO", sys.stdin.buffer)
+        else:
+            path = Path(source).expanduser()
+            name, file = path.name, cast("io.BytesIO", stack.enter_context(path.open("rb")))
+            original = path.absolute() if path.is_file() and file.seekable() else None
+        head = file.read(HEAD)
+        if head.startswith(GZIP):
+            original = head + file.read()
+            file = cast("io.BytesIO", gzip.GzipFile(fileobj=io.BytesIO(original)))
             head = file.read(HEAD)
-            if head.startswith(b"\x1f\x8b"):
-                file = cast("io.BufferedReader", gzip.GzipFile(fileobj=io.BytesIO(head + file.read())))
-                head = file.read(HEAD)
-            yield Stream(name, head, file)
+        yield Stream(name, head, file, original)
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def unzipped(content: Path | bytes) -> bytes:
+    content = content.read_bytes() if isinstance(content, Path) else content
+    return gzip.decompress(content) if content.startswith(GZIP) else content
 
 
 def to_utf8(content: bytes, encoding: str | None = None) -> bytes:

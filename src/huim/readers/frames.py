@@ -1,0 +1,119 @@
+"""Data frames of pandas, Polars and Arrow, and the files that hold typed columns."""
+
+import codecs
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+
+from huim.errors import InputError
+from huim.readers.headers import distinct_headers, has_role
+from huim.readers.streams import Stream, to_utf8
+from huim.readers.table import Table, row_of_frame
+
+
+def frame_table(source: Any) -> Table | None:
+    """Return a data frame as a table, or None for anything else."""
+    library = type(source).__module__.partition(".")[0]
+    if library == "pyspark":
+        raise InputError(
+            "This is a Spark DataFrame. Mine it with huim.spark.mine, or convert it with toArrow()."
+        )
+    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
+        return _pandas_table(source)
+    with polars_errors("The data frame"):
+        if isinstance(source, pl.DataFrame | pl.LazyFrame):
+            return lazy_table(source.lazy())
+        if library == "pyarrow" and hasattr(source, "scanner"):
+            return lazy_table(pl.scan_pyarrow_dataset(source))
+        if (
+            hasattr(source, "__arrow_c_stream__")
+            and library != "pandas"
+            and not isinstance(source, pl.Series)
+        ):
+            return lazy_table(pl.DataFrame(source).lazy())
+    return None
+
+
+def records_table(records: Iterable[Any]) -> Table:
+    """Return mappings of column to value, such as `csv.DictReader` yields, as a table."""
+    with polars_errors("The records"):
+        return lazy_table(pl.DataFrame(list(records), strict=False, infer_schema_length=None).lazy())
+
+
+def lazy_table(rows: pl.LazyFrame, name: str | None = None) -> Table:
+    """Return a table that reads only the columns it is asked for. A list of an order's lines becomes rows."""
+    locate: Callable[[int], str] = (lambda row: f"{name}, row {row + 1}") if name else row_of_frame
+    with polars_errors(name or "The data frame"):
+        schema = rows.collect_schema()
+        lists = [column for column, dtype in schema.items() if isinstance(dtype, pl.List)]
+        if lines := [column for column in lists if has_role(column, "name") or column.lower() == "lines"]:
+            rows, locate = (
+                _flatten(rows, lines[0], schema),
+                lambda row: f"{name or 'The data'}, item {row + 1}",
+            )
+        headers = [column for column, dtype in rows.collect_schema().items() if _is_flat(dtype)]
+
+    def load(columns: Sequence[str]) -> pl.DataFrame:
+        with polars_errors(name or "The data frame"):
+            return rows.select(pl.selectors.by_name(columns)).collect()
+
+    return Table(headers, load, locate, name)
+
+
+def _is_flat(dtype: pl.DataType) -> bool:
+    return not dtype.is_nested() and not dtype.is_object()
+
+
+def _flatten(rows: pl.LazyFrame, column: str, schema: pl.Schema) -> pl.LazyFrame:
+    """Give each element its own row. A field with the name of one of the order's gets the prefix `item`."""
+    rows = rows.explode(column)
+    inner = rows.collect_schema()[column]
+    if not isinstance(inner, pl.Struct):
+        return rows
+    names = [
+        f"item {f.name}" if f.name in schema or f.name in ("name", "title") else f.name for f in inner.fields
+    ]
+    return rows.with_columns(pl.col(column).struct.rename_fields(names)).unnest(column)
+
+
+def json_table(stream: Stream) -> Table:
+    """Read JSON Lines, or one JSON array of objects."""
+    content = to_utf8(stream.read().removeprefix(codecs.BOM_UTF8))
+    read = pl.read_json if stream.head.lstrip().startswith(b"[") else pl.read_ndjson
+    with polars_errors(stream.name):
+        return lazy_table(read(content, infer_schema_length=None).lazy(), stream.name)
+
+
+def _pandas_table(frame: Any) -> Table:
+    if any(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    headers = distinct_headers([str(column) for column in frame.columns])
+
+    def load(columns: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame(
+            [_from_pandas(frame.iloc[:, headers.index(name)]).rename(name) for name in columns]
+        )
+
+    return Table(headers, load)
+
+
+def _from_pandas(column: Any) -> pl.Series:
+    """Convert a column. One of mixed Python objects, as a spreadsheet's ids often are, becomes text."""
+    try:
+        series = pl.from_pandas(column)
+        if isinstance(series, pl.Series) and _is_flat(series.dtype):
+            return series
+    except (ImportError, OverflowError, TypeError, ValueError):
+        pass
+    return pl.Series(map(str, column), dtype=pl.String).set(pl.Series(column.isna().to_numpy()), None)
+
+
+@contextmanager
+def polars_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise InputError(f"{name} cannot be read: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,49 @@
+"""The papers' input, where baskets hold quantities and `prices` holds each item's value."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import polars as pl
+
+from huim.errors import InputError
+from huim.readers.amounts import EXACT
+from huim.readers.assembly import assemble
+from huim.readers.headers import listed
+from huim.readers.labels import label_text
+from huim.readers.units import MONEY, to_units, too_large
+from huim.transactions import Transactions
+
+
+def unit_values(labels: pl.Series, prices: pl.DataFrame) -> pl.Series:
+    """Return each label's value, or null."""
+    return label_text(labels).replace_strict(prices["item"], prices["value"], default=None).cast(EXACT)
+
+
+def unit_profits(labels: pl.Series, prices: pl.DataFrame) -> tuple[Decimal, ...]:
+    return tuple(plain_decimals(unit_values(labels, prices)))
+
+
+def plain_decimals(values: pl.Series) -> list[Decimal]:
+    """Return exact values without the zeros that pad them."""
+    return list(map(Decimal, values.cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".").to_list()))
+
+
+def priced(quantities: Transactions, prices: pl.DataFrame) -> Transactions:
+    """Multiply each entry by its item's value."""
+    baskets, labels = quantities.baskets, quantities.labels
+    values = unit_values(labels, prices)
+    if values.has_nulls():
+        raise InputError(f"`prices` has no value for {listed(labels.filter(values.is_null()), 10)}.")
+    try:
+        counts = pl.Series(baskets.utilities).cast(EXACT) / 10**quantities.scale
+        units, scale = to_units((counts * values.gather(baskets.items)).cast(MONEY))
+    except pl.exceptions.PolarsError:
+        raise too_large(0) from None
+    return replace(
+        quantities,
+        baskets=assemble(baskets.starts, baskets.items.copy(), units, baskets.n_items, scale),
+        scale=scale,
+        notes=("The baskets' numbers are quantities, multiplied by `prices`.",),
+        unit_profits=unit_profits(labels, prices),
+        returns=None,
+    )

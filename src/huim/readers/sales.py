@@ -1,0 +1,109 @@
+"""A table with one line per item sold, read into `Transactions`."""
+
+import numpy as np
+import polars as pl
+
+from huim.arrays import Codes, Ints, starts_of
+from huim.options import ReadOptions
+from huim.readers.assembly import assemble, check_size
+from huim.readers.distinct import codes_in, positions
+from huim.readers.labels import encode
+from huim.readers.lines import Lines, Plan
+from huim.readers.plan import make_plan, wanted_columns
+from huim.readers.priced import unit_profits
+from huim.readers.table import Table
+from huim.readers.units import PLACES, to_units
+from huim.transactions import Reading, Transactions
+
+
+def read_sales(table: Table, options: ReadOptions) -> Transactions:
+    rows = table.load(wanted_columns(table.headers, options))
+    check_size(0, len(rows))
+    plan = make_plan(rows, options, table.headers, text_labels=table.name is not None)
+    rows = rows[plan.inputs]
+    lines = plan.apply(rows, table.locate)
+    del rows
+    return _transactions(lines, plan, table.name)
+
+
+def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:
+    kept = lines.kept
+    labels, items = encode(kept["item"])
+    orders = kept["order"].unique(maintain_order=True)
+    baskets = codes_in(kept["order"], orders)
+    units, scale = to_units(kept["amount"])
+    names = _names(items, kept["name"], labels) if plan.name else None
+    lengths = np.bincount(baskets, minlength=len(orders))
+    returned = np.bincount(baskets[kept["returned"].to_numpy()], minlength=len(orders))
+    refunds = int((returned == lengths).sum())
+    items, units = _by_basket(baskets, items, units)
+    reading = Reading(
+        plan.columns,
+        str(plan.formula),
+        {reason: lines.tally[reason] for reason in ("unplaced", "bad", "filtered", "dropped")},
+        refunds,
+    )
+    return Transactions(
+        assemble(starts_of(lengths), items, units, len(labels), scale),
+        labels,
+        scale,
+        names=names,
+        orders=_order_text(orders),
+        source=source,
+        notes=(*plan.notes, *plan.notes_on(lines.tally), *_note_on_returns(int(returned.sum()), refunds)),
+        unit_profits=None if plan.prices is None else unit_profits(labels, plan.prices),
+        returns=_returns(lines, labels, orders, scale) if "sign" in plan.numbers else None,
+        categories=plan.categories,
+        reading=reading,
+    )
+
+
+def _by_basket(baskets: Codes, items: Codes, units: Ints) -> tuple[Codes, Ints]:
+    if (baskets[1:] >= baskets[:-1]).all():
+        return items, units
+    order = pl.Series(baskets).arg_sort().to_numpy()
+    return items[order], units[order]
+
+
+def _order_text(orders: pl.Series) -> pl.Series:
+    return orders.cast(pl.String).str.replace_all("\x1f", " / ", literal=True)
+
+
+def usual_names(counts: pl.DataFrame) -> pl.DataFrame:
+    """Reduce `item`, `name` and `len` to each item's most frequent name; of equals, the first by code point."""
+    named = counts.drop_nulls("name").with_columns(pl.col("name").cast(pl.String))
+    return named.sort("len", "name", descending=[True, False]).unique("item", keep="first").drop("len")
+
+
+def _names(items: Codes, names: pl.Series, labels: pl.Series) -> pl.Series:
+    """Return each item's name. One that has none shows its label."""
+    usual = usual_names(pl.DataFrame({"item": items, "name": names}).group_by("item", "name").len())
+    return labels.cast(pl.String).rename("name").clone().scatter(usual["item"], usual["name"])
+
+
+def _returns(lines: Lines, labels: pl.Series, orders: pl.Series, scale: int) -> pl.DataFrame:
+    returns = lines.frame.filter("returned")
+    items = returns["item"].cast(labels.dtype)
+    returns = returns.filter(items.is_in(labels.implode()))
+    kept = returns["order"].filter(returns["kept"])
+    return pl.DataFrame(
+        {
+            "order": _order_text(returns["order"]),
+            "item": codes_in(returns["item"].cast(labels.dtype), labels),
+            "units": (returns["amount"].round(scale).to_physical() // 10 ** (PLACES - scale)).cast(
+                pl.Int64, strict=False
+            ),
+            "basket": (positions(kept, orders) if len(kept) else pl.Series([None] * len(returns))).cast(
+                pl.Int64
+            ),
+        }
+    )
+
+
+def _note_on_returns(returns: int, refunds: int) -> tuple[str, ...]:
+    if not returns:
+        return ()
+    note = f"Returns are netted: {returns:,} line{'s' * (returns != 1)}"
+    if refunds:
+        note += f", with {refunds:,} refund-only basket{'s' * (refunds != 1)}"
+    return (f'{note}. `returns="drop"` leaves them out.',)

@@ -1,0 +1,43 @@
+"""What every kind of table is turned into before its columns are given a meaning."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from huim.options import ReadOptions
+
+COLUMN_KEYWORDS = (
+    "order", "item", "name", "utility", "quantity", "price", "cost", "discount", "discount_amount", "line_cost", "date",
+)  # fmt: skip
+
+
+def row_of_frame(row: int) -> str:
+    return f"Row {row} (counting from 0)"
+
+
+class Table(NamedTuple):
+    headers: list[str]
+    load: Callable[[Sequence[str]], pl.DataFrame]
+    """Reads these columns. Those of a text file stay text."""
+    locate: Callable[[int], str] = row_of_frame
+    """Says where a row is, for a message."""
+    name: str | None = None
+    """The file's name. A data frame has none."""
+
+
+def table_of(
+    frame: pl.DataFrame, locate: Callable[[int], str] = row_of_frame, name: str | None = None
+) -> Table:
+    return Table(frame.columns, lambda columns: frame[list(columns)], locate, name)
+
+
+def named_columns(options: ReadOptions, keywords: Sequence[str] = COLUMN_KEYWORDS) -> list[str]:
+    """Return the headers that the user gave for these keywords."""
+    values = [value for keyword, value in options.items() if keyword in keywords and value is not None]
+    return [str(name) for value in values for name in (value if isinstance(value, list | tuple) else [value])]
+
+
+def side_options(options: ReadOptions) -> ReadOptions:
+    """Return the options that also hold for a table of products, prices or thresholds."""
+    return {"encoding": options.get("encoding")}
