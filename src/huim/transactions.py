@@ -35,7 +35,7 @@ class Transactions:
     scale: int = 0
     """Amounts are whole numbers of `10 ** -scale`."""
     names: pl.Series | None = None
-    """Each item code's display name, where the data has names."""
+    """Each item code's display name, where the data has names. An item without one shows its label."""
     orders: pl.Series | None = None
     """Each basket's order id as text, where the data has them."""
     source: str | None = None
@@ -50,6 +50,8 @@ class Transactions:
     categories: tuple[str, ...] = ()
     """Other columns that could be the item and look like a category, finest first."""
     reading: Reading | None = None
+    path: str | None = None
+    """The whole path of the file that was read."""
 
     def __post_init__(self) -> None:
         for array in (self.baskets.starts, self.baskets.items, self.baskets.utilities):

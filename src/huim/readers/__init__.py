@@ -7,9 +7,10 @@ on use, so that reading an SPMF file does not wait for them.
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, Unpack
+from typing import IO, Any, Unpack, cast
 
 from huim.errors import InputError, QueryError
 from huim.options import PerItem, ReadOptions
@@ -37,15 +38,15 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Transactions:
         return _finish(source, options)
     if isinstance(source, os.PathLike):
         source = os.fsdecode(source)
-    if _is_one_file(source):
-        with opened(source) as stream:
-            text = stream.as_utf8(options.get("encoding"))
-            if is_spmf(text) and not (options.get("order") and options.get("item")):
-                return _finish(read_spmf(text), options)
-            from huim.readers.sales import read_sales
-            from huim.readers.sources import stream_table
-
-            return read_sales(stream_table(text, options), options)
+    if isinstance(source, str) and _is_one_file(source):
+        transactions = _read_file(source, options)
+        return (
+            transactions
+            if source == "-"
+            else replace(transactions, path=str(Path(source).expanduser().absolute()))
+        )
+    if hasattr(source, "readline"):
+        return _read_file(cast(IO[bytes], source), options)
 
     from huim.readers.frames import frame_table, records_table
     from huim.readers.sales import read_sales
@@ -77,9 +78,18 @@ def check_options(options: ReadOptions) -> None:
             )
 
 
-def _is_one_file(source: Source) -> bool:
-    if not isinstance(source, str):
-        return hasattr(source, "readline")
+def _read_file(source: str | IO[bytes], options: ReadOptions) -> Transactions:
+    with opened(source) as stream:
+        text = stream.as_utf8(options.get("encoding"))
+        if is_spmf(text) and not (options.get("order") and options.get("item")):
+            return _finish(read_spmf(text), options)
+        from huim.readers.sales import read_sales
+        from huim.readers.sources import stream_table
+
+        return read_sales(stream_table(text, options), options)
+
+
+def _is_one_file(source: str) -> bool:
     with reading(source):
         path = Path(source).expanduser()
         return source == "-" or (path.exists() and not path.is_dir())

@@ -13,9 +13,8 @@ _CODES = (
     "MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|QAR|RMB|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
 )
 CURRENCY = rf"[A-Z]{{0,3}}[\p{{Sc}}&&[^¢]]|{_CODES}|(?:[Kk]r|Rs|Rp|S?Fr)\.?|zł|Kč|Ft|lei|RM|R|TL|円|元|원"
-_LOOKALIKES = dict(
-    zip("０１２３４５６７８９．，－％−–’\xa0\u202f\u2009", "0123456789.,-%--'   ", strict=True)
-)  # noqa: RUF001
+_FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,-%"}
+_LOOKALIKES = _FULL_WIDTH | dict(zip("\u2212\u2013\u2019\xa0\u202f\u2009", "--'   ", strict=True))
 _PARTS = (
     r"^(?<before>[^0-9.,]*)(?<digits>[0-9.,](?:[0-9.,' ]*[0-9.,])?(?:[eE][-+]?[0-9]{1,3})?)(?<after>[^0-9]*)$"
 )

@@ -33,11 +33,7 @@ class Layout(NamedTuple):
 
 def delimited_table(stream: Stream, options: ReadOptions, separators: str = SEPARATORS) -> Table:
     head = to_utf8(b"".join(stream.head.splitlines(keepends=True)[:FIRST_ROWS])).decode()
-    if declared := re.match(r'"?sep=(.)"?\1*[\r\n]', head, re.IGNORECASE):
-        separators = declared[1]
-    separators = _given_separator(options) or separators
-    layouts = (_layout(head, separator, named_columns(options)) for separator in separators)
-    layout = max(layouts, key=lambda layout: layout.score)
+    layout = layout_of(head, options, separators)
     if not layout.headers:
         raise InputError(f"{stream.name} is empty.")
     # Polars takes neither a bare CR as a line's end nor a quote after a space as a quote.
@@ -51,9 +47,9 @@ def delimited_table(stream: Stream, options: ReadOptions, separators: str = SEPA
             return to_utf8(unzipped(stored))
 
     def load(columns: Sequence[str]) -> pl.DataFrame:
-        for content in (lambda: stored, text) if is_standard else ():
+        for recode in (False, True) if is_standard else ():
             try:
-                return _scan(content(), layout, columns)
+                return _scan(text() if recode else stored, layout, columns)
             except (pl.exceptions.PolarsError, OSError):
                 continue
         standard = io.StringIO()
@@ -65,6 +61,15 @@ def delimited_table(stream: Stream, options: ReadOptions, separators: str = SEPA
         return f"{stream.name}, line {line}"
 
     return Table(layout.headers, load, locate, stream.name)
+
+
+def layout_of(head: str, options: ReadOptions, separators: str = SEPARATORS) -> Layout:
+    """Find the separator and the header from a file's first lines."""
+    if declared := re.match(r'"?sep=(.)"?\1*[\r\n]', head, re.IGNORECASE):
+        separators = declared[1]
+    separators = _given_separator(options) or separators
+    layouts = (_layout(head, separator, named_columns(options)) for separator in separators)
+    return max(layouts, key=lambda layout: layout.score)
 
 
 def _given_separator(options: ReadOptions) -> str | None:
@@ -108,7 +113,7 @@ def _scan(content: Path | bytes, layout: Layout, columns: Sequence[str]) -> pl.D
 
 
 def _records(text: bytes, layout: Layout, name: str) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row with its line number, read as leniently as a spreadsheet would but never shifted."""
+    """Yield each row with its line number. Loose quotes are forgiven, but shifted fields are not."""
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
     lines = islice(io.StringIO(text.decode(), newline=""), layout.skipped, None)
     reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
@@ -124,6 +129,6 @@ def _records(text: bytes, layout: Layout, name: str) -> Iterator[tuple[int, list
             line = layout.skipped + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{name}, line {line}: {error}. A value with {layout.separator!r} in it must be in double quotes, "
-            "and a quote that opens a value must close at its end."
+            f"{name}, line {line}: {error}. A value with {layout.separator!r} in it must be in double "
+            "quotes, and a quote that opens a value must close at its end."
         ) from None

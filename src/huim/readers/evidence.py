@@ -5,7 +5,7 @@ import polars as pl
 from huim.readers import amounts
 from huim.readers.distinct import is_text, per_distinct, trimmed
 
-ORDER, ITEM, NUMBER, UNITS = pl.col("order"), pl.col("item"), pl.col("number"), pl.col("units")
+_order, _item, _number, _units = pl.col("order"), pl.col("item"), pl.col("number"), pl.col("units")
 
 
 class Evidence:
@@ -66,8 +66,8 @@ class Evidence:
         if numbers.drop_nulls().is_unique().all() and len(numbers) >= 100:
             return True
         lines = pl.DataFrame({"order": self.orders, "number": numbers}).drop_nulls()
-        place = pl.int_range(pl.len()).over(ORDER)
-        patterns = [NUMBER.diff() == 1, NUMBER == place, NUMBER == place + 1, NUMBER == 10 * (place + 1)]
+        place = pl.int_range(pl.len()).over(_order)
+        patterns = [_number.diff() == 1, _number == place, _number == place + 1, _number == 10 * (place + 1)]
         shares = lines.select(pattern.mean().alias(str(n)) for n, pattern in enumerate(patterns))
         return max(share or 0 for share in shares.row(0)) >= 0.95
 
@@ -83,9 +83,11 @@ class Evidence:
         if lines["number"].n_unique() == 1:
             return 0
         if nonzero:
-            lines = lines.filter((NUMBER != 0).any().over(ORDER))
+            lines = lines.filter((_number != 0).any().over(_order))
         orders = (
-            lines.group_by(ORDER).agg(pl.len(), same=NUMBER.min() == NUMBER.max()).filter(pl.col("len") > 1)
+            lines.group_by(_order)
+            .agg(pl.len(), same=_number.min() == _number.max())
+            .filter(pl.col("len") > 1)
         )
         repeating = int(orders["same"].sum())
         return repeating if repeating >= 0.95 * len(orders) else 0
@@ -93,7 +95,9 @@ class Evidence:
     def is_set_by(self, column: str, item: str) -> bool:
         """Whether an item mostly has one value in this column, as it has one price."""
         lines = pl.DataFrame({"item": self.text(item), "number": self.numbers(column)}).drop_nulls()
-        repeats = lines.filter(pl.len().over(ITEM) > 1).select((NUMBER == NUMBER.median().over(ITEM)).mean())
+        repeats = lines.filter(pl.len().over(_item) > 1).select(
+            (_number == _number.median().over(_item)).mean()
+        )
         return bool((repeats.item() or 0) > 0.5)
 
     def growth(self, column: str, item: str, quantity: str) -> float | None:
@@ -103,11 +107,11 @@ class Evidence:
         """
         lines = pl.DataFrame(
             {"item": self.text(item), "number": self.numbers(column), "units": self.numbers(quantity)}
-        ).filter(ITEM.is_not_null(), NUMBER != 0, UNITS > 0)
-        lines = lines.with_columns(NUMBER.abs(), least=UNITS.min().over(ITEM))
-        bases = lines.filter(UNITS == pl.col("least")).group_by(ITEM).agg(base=NUMBER.median())
-        larger = lines.filter(UNITS >= 1.5 * pl.col("least")).join(bases, on="item")
-        grows = NUMBER / pl.col("base") > (UNITS / pl.col("least")).sqrt()
+        ).filter(_item.is_not_null(), _number != 0, _units > 0)
+        lines = lines.with_columns(_number.abs(), least=_units.min().over(_item))
+        bases = lines.filter(_units == pl.col("least")).group_by(_item).agg(base=_number.median())
+        larger = lines.filter(_units >= 1.5 * pl.col("least")).join(bases, on="item")
+        grows = _number / pl.col("base") > (_units / pl.col("least")).sqrt()
         share: float | None = larger.select(grows.mean()).item()
         return share
 
@@ -115,7 +119,7 @@ class Evidence:
         """Return the share of orders whose lines differ in these values."""
         lines = pl.DataFrame({"order": self.orders, "value": values.to_physical()}).filter(among).drop_nulls()
         value = pl.col("value")
-        split = lines.group_by(ORDER).agg(value.min() != value.max())["value"]
+        split = lines.group_by(_order).agg(value.min() != value.max())["value"]
         return int(split.sum()) / max(len(split), 1)
 
 

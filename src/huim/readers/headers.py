@@ -201,7 +201,7 @@ def distinct_headers(cells: Sequence[str]) -> list[str]:
 
 
 def has_sales(headers: Sequence[str], named: Iterable[str]) -> bool:
-    """Whether these could be the headers of lines sold: an order and an item, or the columns that were named."""
+    """Whether these headers have an order and an item, and any columns that were named."""
     keys, wanted = keys_of(headers), {key_of(name) for name in named} - {""}
     found = bool(candidates(keys, "order")) + bool(candidates(keys, "code") or candidates(keys, "name"))
     return wanted <= set(map(key_of, headers)) and found + len(wanted) >= 2

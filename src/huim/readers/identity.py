@@ -71,7 +71,7 @@ def check_restarts(chooser: Chooser, evidence: Evidence, order: list[str], quant
         return
     finding = (
         f"{max(shares.values()):.0%} of the ids in {' + '.join(order)} come with more than one "
-        f"{' or '.join(split)}. If the numbering restarts, give the whole key: {option('order', split + order)}."
+        f"{' or '.join(split)}. If the numbering restarts, give {option('order', split + order)}."
     )
     if max(shares.values()) > PLAINLY_SPLIT and "order" not in chooser.named:
         raise InputError(f"{finding} If each id is one basket, give {option('order', order[0])}.")

@@ -57,7 +57,7 @@ def _amounts(amounts: list[Any], items: list[Any], starts: Ints) -> pl.Series:
     kinds = set(map(type, amounts))
     if kinds <= {int} and not (numbers := pl.Series(amounts, dtype=pl.Int64, strict=False)).has_nulls():
         return numbers
-    text = pl.Series(amounts).cast(pl.String) if kinds == {float} else pl.Series(map(number_text, amounts))
+    text = pl.Series(amounts if kinds == {float} else list(map(number_text, amounts))).cast(pl.String)
     numbers = plain_amounts(text)
     if numbers.has_nulls():
         at = numbers.is_null().arg_true()[0]

@@ -120,8 +120,8 @@ class MoneyChooser:
         growth = None if re.search("line|total|net|ext", self.chooser.keys[header]) else self._growth(header)
         if growth is not None and growth <= 1 - NEARLY_ALL and self.evidence.is_set_by(header, self.item):
             raise InputError(
-                f"{header!r} does not grow with {self.quantity!r}, so it may be the amount of one unit. If so, give "
-                f"{option('price', header)}. If it is the whole line's, give {option('utility', header)}."
+                f"{header!r} does not grow with {self.quantity!r}, so it may be one unit's. "
+                f"If so, give {option('price', header)}. If not, give {option('utility', header)}."
             )
         return header
 
@@ -248,8 +248,8 @@ class MoneyChooser:
             options = f" It could be in {listed(suspects)}." if suspects and not of_orders else ""
             count = option("utility", self.quantity) if self.quantity else '`price=""`'
             raise InputError(
-                f"{reason}No column is clearly the line's amount.{options} Name the whole line's with `utility` "
-                f"or one unit's with `price`. To count units instead, give {count}."
+                f"{reason}No column is clearly the line's amount.{options} Name the whole line's "
+                f"with `utility` or one unit's with `price`. To count units instead, give {count}."
             )
         self.notes.append("There are no amounts, so the utility counts units, not money.")
 

@@ -55,7 +55,7 @@ def price_list(source: PerItem, options: ReadOptions) -> pl.DataFrame:
 
 
 def _columns(table: Table, what: str) -> tuple[str, str]:
-    """Return the columns of the item and the amount: by their headers, or the first two if there are no more."""
+    """Return the item's and the amount's columns: by their headers, or else the only two."""
     keys = keys_of(table.headers)
     items = [group for role in ("code", "name") for group in candidates(keys, role)]
     values = [[header for header in table.headers if key_of(header) in THRESHOLDS]]

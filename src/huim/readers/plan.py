@@ -5,20 +5,22 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from huim.errors import InputError, QueryError
+from huim.errors import InputError
 from huim.options import ReadOptions
-from huim.readers import amounts, dates, identity
+from huim.readers import amounts, identity
 from huim.readers.chooser import Chooser, option
 from huim.readers.distinct import matches
 from huim.readers.evidence import Evidence
-from huim.readers.filters import condition_of
-from huim.readers.formula import PRICES, Formula
-from huim.readers.headers import MONEY_ROLES, ROLES, candidates, find_column, key_of, keys_of, listed
-from huim.readers.lines import Number, Plan
+from huim.readers.filters import choose_filters, condition_of, names_in
+from huim.readers.headers import MONEY_ROLES, ROLES, candidates, key_of, keys_of, listed
+from huim.readers.lines import Plan
 from huim.readers.money import MONEY_WORDS, MoneyChooser
+from huim.readers.numbers import Number
 from huim.readers.per_item import price_list
 from huim.readers.products import Products, read_products
 from huim.readers.table import named_columns
+
+__all__ = ["Plan", "make_plan", "wanted_columns"]
 
 SAMPLE_ROWS = 10_000
 UNPAID = "cancell?ed|refunded|void(?:ed)?|failed|returned|wc-(?:cancelled|refunded|failed)"
@@ -30,10 +32,7 @@ def wanted_columns(headers: Sequence[str], options: ReadOptions) -> list[str]:
     found = {role: {header for group in candidates(keys, role) for header in group} for role in ROLES}
     if not any(found[role] for role in MONEY_ROLES) and not options.get("utility"):
         return list(headers)
-    condition = condition_of(options.get("where"))
-    named = set(
-        map(key_of, named_columns(options) + (condition.meta.root_names() if condition is not None else []))
-    )
+    named = set(map(key_of, named_columns(options) + names_in(condition_of(options.get("where")))))
     wanted = {header for role in ROLES if role != "category" for header in found[role]}
     return [
         h
@@ -65,22 +64,18 @@ def make_plan(
     item = identity.choose_item(chooser, evidence)
     chooser.taken.add(item)
     name, fallback = identity.choose_names(chooser, evidence, item)
-    prices = None if options.get("prices") is None else price_list(options["prices"], options)
+    prices = None if (listing := options.get("prices")) is None else price_list(listing, options)
     money = MoneyChooser(chooser, evidence, item, prices is not None)
     formula = money.formula()
     if not fill_orders:
         identity.check_restarts(chooser, evidence, order, formula.quantity)
     _note_warnings(chooser, evidence, options)
 
-    since, until = (dates.to_day(options.get(keyword), keyword) for keyword in ("since", "until"))  # type: ignore[arg-type]
-    if since and until and since > until:
-        raise QueryError(f"`since` ({since}) is after `until` ({until}).")
-    date = _choose_date(chooser, evidence) if since or until else None
-    condition = condition_of(options.get("where"))
-    roots = dict.fromkeys(condition.meta.root_names() if condition is not None else [])
-    tested = {root: find_column(chooser.headers, root, "where") for root in roots}
     sign = formula.quantity or money.revenue_column(formula)
-    columns = formula.terms() | ({"sign": sign} if sign else {})
+    terms = formula.terms() | ({"sign": sign} if sign else {})
+    if prices is not None:
+        del terms["price"]
+    numbers = {term: _number(term, column, evidence, options) for term, column in terms.items()}
     return Plan(
         order=order,
         fill_orders=fill_orders,
@@ -89,21 +84,10 @@ def make_plan(
         fallback=fallback,
         text_labels=text_labels,
         formula=formula,
-        numbers={
-            term: _number(term, column, formula, chooser, evidence, options)
-            for term, column in columns.items()
-            if prices is None or (term, column) != ("price", PRICES)
-        },
+        numbers=_with_signs(numbers, rows, chooser.all("revenue") + chooser.all("gross")),
         prices=prices,
         products=products,
-        condition=condition,
-        tested=tested,
-        date=date,
-        date_format=options.get("date_format") or _date_format(evidence, date),
-        since=since,
-        until=until,
-        order_level=_order_level(evidence, [*tested.values(), *filter(None, [date])]),
-        decimal=options.get("decimal"),
+        filters=choose_filters(chooser, evidence, options),
         drop_returns=options.get("returns") == "drop",
         skip_bad_rows=options.get("bad_rows") == "skip",
         categories=tuple(chooser.all("category")),
@@ -131,48 +115,34 @@ def _sample(rows: pl.DataFrame, order: list[str], fill_orders: bool, products: P
     return Evidence(rows.filter(ids.is_not_null()), ids.drop_nulls())
 
 
-def _number(
-    term: str, column: str, formula: Formula, chooser: Chooser, evidence: Evidence, options: ReadOptions
-) -> Number:
-    values = evidence.distinct(column)
-    mark = options.get("decimal") or amounts.decimal_mark(values)
-    in_points = (
-        term == "discount"
-        and bool(re.search("pct|percent", key_of(column)))
-        and bool((evidence.numbers(column) > 1).any())
-    )
-    is_whole_line = term == "line_cost" or (term == "whole" and column in chooser.all("revenue"))
-    return Number(column, mark, in_points, follows_quantity=is_whole_line and bool(formula.quantity))
+def _number(term: str, column: str, evidence: Evidence, options: ReadOptions) -> Number:
+    mark = options.get("decimal") or amounts.decimal_mark(evidence.distinct(column))
+    says_percent = term == "discount" and re.search("pct|percent", key_of(column))
+    return Number(term, column, mark, in_points=bool(says_percent and (evidence.numbers(column) > 1).any()))
 
 
-def _choose_date(chooser: Chooser, evidence: Evidence) -> str:
-    def same(left: str, right: str) -> bool:
-        return dates.day_text(evidence.rows[left]).equals(dates.day_text(evidence.rows[right]))
-
-    groups = candidates({h: key for h, key in chooser.keys.items() if h not in chooser.joined}, "date")
-    date = chooser.best("date", groups, lambda h: bool(dates.possible_formats(evidence.distinct(h))), same)
-    if date is None and not groups:
-        raise InputError(
-            f"No column looks like the date. Name it with `date`. The columns are {listed(chooser.headers)}."
-        )
-    return date or groups[0][0]
-
-
-def _date_format(evidence: Evidence, date: str | None) -> str | None:
-    formats = dates.possible_formats(evidence.distinct(date)) if date else []
-    return formats[0] if len(formats) == 1 else None
-
-
-def _order_level(evidence: Evidence, columns: list[str]) -> tuple[str, ...]:
-    """Return the columns to fill in from an order's first line, if the table leaves such columns blank."""
-    sparse = [column for column in columns if evidence.is_on_first_lines(column)]
-    if sparse and any(evidence.is_on_first_lines(column, always=True) for column in evidence.rows.columns):
-        return tuple(dict.fromkeys(sparse))
-    return ()
+def _with_signs(numbers: dict[str, Number], rows: pl.DataFrame, revenues: list[str]) -> dict[str, Number]:
+    """Find the columns whose signs are the other way round, from all rows, since returns can be rare."""
+    own = {term: number for term, number in numbers.items() if number.column in rows}
+    totals = [
+        n for term, n in own.items() if term == "line_cost" or (term == "whole" and n.column in revenues)
+    ]
+    if not totals and "discount_amount" not in own:
+        return numbers
+    signs = own["sign"].read(rows).fill_null(0) if "sign" in own else pl.zeros(len(rows), eager=True)
+    for number in totals:
+        on_returns = number.read(rows[[number.column]].filter(signs < 0))
+        if (on_returns > 0).any() and not (on_returns < 0).any() and number.column != own["sign"].column:
+            numbers = numbers | {number.term: number._replace(unsigned=True)}
+    if discount := own.get("discount_amount"):
+        on_sales = discount.read(rows[[discount.column]].filter(signs >= 0))
+        if (on_sales < 0).any() and not (on_sales > 0).any():
+            numbers = numbers | {discount.term: discount._replace(negated=True)}
+    return numbers
 
 
 def _note_warnings(chooser: Chooser, evidence: Evidence, options: ReadOptions) -> None:
-    """Point out what is counted although the user may not want it to be."""
+    """Point out what counts although the user may not want it to be."""
     if len(evidence.orders) >= 10 and evidence.orders.is_unique().all():
         chooser.notes.append(
             "Each basket has one line. Check that `order` is the id that a basket's lines share."

@@ -12,6 +12,7 @@ from huim.readers.lines import Lines, Plan
 from huim.readers.plan import make_plan, wanted_columns
 from huim.readers.priced import unit_profits
 from huim.readers.table import Table
+from huim.readers.tally import LEFT_OUT, counted
 from huim.readers.units import PLACES, to_units
 from huim.transactions import Reading, Transactions
 
@@ -40,7 +41,7 @@ def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:
     reading = Reading(
         plan.columns,
         str(plan.formula),
-        {reason: lines.tally[reason] for reason in ("unplaced", "bad", "filtered", "dropped")},
+        {reason: lines.tally[reason] for reason in LEFT_OUT},
         refunds,
     )
     return Transactions(
@@ -70,7 +71,7 @@ def _order_text(orders: pl.Series) -> pl.Series:
 
 
 def usual_names(counts: pl.DataFrame) -> pl.DataFrame:
-    """Reduce `item`, `name` and `len` to each item's most frequent name; of equals, the first by code point."""
+    """Reduce `item`, `name` and `len` to each item's most frequent name. Ties go by code point."""
     named = counts.drop_nulls("name").with_columns(pl.col("name").cast(pl.String))
     return named.sort("len", "name", descending=[True, False]).unique("item", keep="first").drop("len")
 
@@ -103,7 +104,7 @@ def _returns(lines: Lines, labels: pl.Series, orders: pl.Series, scale: int) -> 
 def _note_on_returns(returns: int, refunds: int) -> tuple[str, ...]:
     if not returns:
         return ()
-    note = f"Returns are netted: {returns:,} line{'s' * (returns != 1)}"
+    note = f"Returns are netted: {counted(returns, 'line')}"
     if refunds:
-        note += f", with {refunds:,} refund-only basket{'s' * (refunds != 1)}"
+        note += f", with {counted(refunds, 'refund-only basket')}"
     return (f'{note}. `returns="drop"` leaves them out.',)

@@ -7,9 +7,11 @@ import polars as pl
 
 from huim.options import ReadOptions
 
-COLUMN_KEYWORDS = (
-    "order", "item", "name", "utility", "quantity", "price", "cost", "discount", "discount_amount", "line_cost", "date",
-)  # fmt: skip
+COLUMN_KEYWORDS = [
+    keyword
+    for keyword, kind in ReadOptions.__annotations__.items()
+    if kind.__metadata__[0].metavar == "COLUMN"
+]
 
 
 def row_of_frame(row: int) -> str:

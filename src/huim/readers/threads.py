@@ -1,11 +1,12 @@
 """Running the pieces of a large input on all cores."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
+
+from huim.machine import cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -20,8 +21,7 @@ def in_threads(function: Callable[[T], R], pieces: Iterable[T]) -> Iterator[R]:
     if len(first) < 2:
         yield from map(function, first)
         return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, MOST_THREADS)
+    threads = min(cores(), MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[R]] = deque()
         for piece in chain(first, pieces):

@@ -21,13 +21,12 @@ def plain_amounts(text: pl.Series) -> pl.Series:
 def to_units(amounts: pl.Series) -> tuple[Ints, int]:
     """Return integers or decimals as whole numbers of `10 ** -scale`, and the smallest scale that fits."""
     scale = amounts.dtype.scale if isinstance(amounts.dtype, pl.Decimal) else 0
-    whole = amounts.to_physical()
-    if whole.cast(pl.Int64, strict=False).has_nulls():
-        while scale and (whole % 10 == 0).all():
-            whole, scale = whole // 10, scale - 1
-        if whole.cast(pl.Int64, strict=False).has_nulls():
+    while (whole := amounts.to_physical().cast(pl.Int64, strict=False)).has_nulls():
+        if not scale or not (amounts.round(scale - 1) == amounts).all():
             raise too_large(scale)
-    units = whole.cast(pl.Int64).to_numpy(writable=True)
+        scale -= 1
+        amounts = amounts.cast(pl.Decimal(38, scale))
+    units = whole.to_numpy(writable=True)
     # The first few amounts rule out most scales, which saves a pass over all of them for each.
     for spare in range(scale, 0, -1):
         if not (units[:1000] % 10**spare).any():

@@ -61,7 +61,7 @@ def _look_at(book: fastexcel.ExcelReader, name: str, named: list[str]) -> Sheet:
 
 
 def _choose(sheets: list[Sheet], named: list[str], file: str) -> Sheet:
-    """Return the only sheet that could hold sales. Picking one of several would leave out the others unseen."""
+    """Return the only sheet that could hold sales. Picking one of several would lose the others unseen."""
     filled = [sheet for sheet in sheets if sheet.cells]
     shown = [sheet for sheet in filled if sheet.visible] or filled
     if not shown:
