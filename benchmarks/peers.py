@@ -50,7 +50,7 @@ def against_spmf(setting: Setting) -> None:
     )
     print_ratios(
         f"Peak memory; huim's is above the {imports / MB:.0f} MB of the bare imports",
-        ["case", "SPMF MB", "--stream MB", "less x", "sorted file MB", "mine over stream, bytes per itemset"],
+        ["case", "SPMF MB", "--stream MB", "less x", "sorted file MB", "mine over count, bytes per itemset"],
         [[*memory, _holding(setting, case)] for case, (_, memory) in zip(cases, commands, strict=True)],
     )
 
@@ -112,9 +112,9 @@ def _holding(setting: Setting, case: Case) -> float | None:
     if (size := case.facts["itemsets"]) < LEAST_TO_WEIGH:
         return None
     arguments = f"{str(case.file)!r}, threads={setting.threads}, **{case.query}"
-    scripts = [f"huim.mine({arguments})", f"for _ in huim.stream({arguments}): pass"]
-    held, streamed = (run([sys.executable, "-c", f"import huim\n{script}"]).peak_bytes for script in scripts)
-    return (held - streamed) / size
+    scripts = [f"huim.mine({arguments})", f"huim.count({arguments})"]
+    held, counted = (run([sys.executable, "-c", f"import huim\n{script}"]).peak_bytes for script in scripts)
+    return (held - counted) / size
 
 
 def _totals(frames: Iterable[pl.DataFrame]) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from huim.cli.flags import with_flags
+from huim.writers.targets import reporting_failure
 from huim.writers.visible import visible
 
 if TYPE_CHECKING:
@@ -34,7 +35,8 @@ def show_table(frame: pl.DataFrame, percent: Collection[str] = (), err: bool = F
     from huim.writers.table import table
 
     for lines in table([frame], percent, terminal_width(err)):
-        click.echo(lines, err=err)
+        with reporting_failure("the table"):
+            click.echo(lines, err=err)
 
 
 def terminal_width(err: bool = False) -> int | None:
