@@ -9,7 +9,7 @@ import pytest
 
 import huim
 from huim.query import check, resolve
-from huim.search import best, order, run
+from huim.search import best, descent, order, run
 from huim.search.goal import Part
 from huim.search.projection import engine
 from tests import reference
@@ -34,6 +34,8 @@ def _sizes(request, monkeypatch):
         monkeypatch.setattr(run, "BATCH", 7)
         monkeypatch.setattr(order, "BUCKET", 16)
         monkeypatch.setattr(best, "SLACK", 0)
+        monkeypatch.setattr(descent, "FLOOD", 0)
+        monkeypatch.setattr(descent, "FLOOD_PER_K", 1)
 
 
 @pytest.mark.usefixtures("_sizes")

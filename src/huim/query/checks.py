@@ -54,7 +54,7 @@ def check(options: Mapping[str, Any]) -> tuple[Query, Settings]:
 
 def _query(given: dict[str, Any]) -> Query:
     for name in ("include", "exclude"):
-        if labels := _listed(given.pop(name, ())):
+        if labels := listed(given.pop(name, ())):
             given[name] = labels
     readers: dict[str, Any] = {
         "min_utility": numbers.amount,
@@ -77,7 +77,7 @@ def _query(given: dict[str, Any]) -> Query:
     return query
 
 
-def _listed(labels: Any) -> list[Any]:
+def listed(labels: Any) -> list[Any]:
     return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str | bytes) else [labels]
 
 

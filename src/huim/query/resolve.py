@@ -14,6 +14,7 @@ from huim.query.checks import THRESHOLDS, Query
 from huim.readers import read_per_item
 from huim.search.data import MAX_TOTAL
 from huim.search.goal import NO_LIMIT, Goal
+from huim.search.prepare import item_gains
 from huim.transactions import Transactions
 
 UNLISTED = -1
@@ -64,10 +65,15 @@ def resolve(query: Query, data: Transactions, assume: bool, totals: Totals | Non
     return Question(replace(goal, **assumed), {**query.given, **assumed}, tuple(assumed), notes)
 
 
+def overview(n_baskets: int) -> dict[str, Any]:
+    """Return the options that stand in when none is given."""
+    support = max(2, OVERVIEW_SHARE.of(n_baskets))
+    return {"top_k": ASSUMED_TOP_K, "min_length": 2, "max_length": 4, "min_support": support}
+
+
 def _assumptions(query: Query, n_baskets: int) -> dict[str, Any]:
     if not query.given:
-        support = max(2, OVERVIEW_SHARE.of(n_baskets))
-        return {"top_k": ASSUMED_TOP_K, "min_length": 2, "max_length": 4, "min_support": support}
+        return overview(n_baskets)
     return {"top_k": ASSUMED_TOP_K} if query.top_k is None and THRESHOLDS.isdisjoint(query.given) else {}
 
 
@@ -96,7 +102,7 @@ def _thresholds(
 
 
 def _gains(data: Transactions) -> int:
-    return int(np.maximum(data.baskets.utilities, 0).sum())
+    return int(item_gains(data.baskets).sum())
 
 
 def _fill(thresholds: Ints, table: Mapping[Any, Any], data: Transactions) -> tuple[str, ...]:

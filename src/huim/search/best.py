@@ -12,38 +12,53 @@ SLACK = 500  # itemsets that are held beyond a multiple of k, so that a small k 
 
 
 class Best:
-    def __init__(self, k: int, n_items: int) -> None:
+    def __init__(self, k: int, n_items: int, cutoff: Cutoff) -> None:
         self._k, self._n_items = k, n_items
         self._lock = Lock()
         self._batches: list[Found] = []
+        self._held = 0
         self._utilities = np.zeros(0, np.int64)  # the k highest
-        self.cutoff = Cutoff()
+        self.cutoff = cutoff
+        self.offered = 0
+
+    @property
+    def nbytes(self) -> int:
+        return sum(batch.nbytes for batch in self._batches)
 
     def add(self, found: Found) -> None:
         with self._lock:
+            found = self._passing(found)
             self._batches.append(found)
+            self._held += found.size
+            self.offered += found.size
             utilities = np.concatenate([self._utilities, found.utilities])
             if len(utilities) >= self._k:
                 utilities = np.partition(utilities, -self._k)[-self._k :]
                 if utilities[0] > self.cutoff.utility:
                     self.cutoff = Cutoff(int(utilities[0]))
             self._utilities = utilities
-            if sum(batch.size for batch in self._batches) > 2 * self._k + 2 * SLACK:
+            if self._held > 2 * (self._k + SLACK):
                 self._thin_out()
 
     def result(self) -> Found:
+        """Return the first k, in result order."""
         with self._lock:
             return self._first_k()
 
+    def _passing(self, found: Found) -> Found:
+        passes = found.utilities >= self.cutoff.utility
+        if longest := len(self.cutoff.items):
+            passes &= (found.utilities > self.cutoff.utility) | (np.diff(found.starts) <= longest)
+        return found if passes.all() else found.take(np.flatnonzero(passes))
+
     def _thin_out(self) -> None:
         """Drop what is below the cutoff. If ties keep too many, sort them to learn which wins."""
-        least = self.cutoff.utility
-        self._batches = [batch.take(np.flatnonzero(batch.utilities >= least)) for batch in self._batches]
-        self._batches = [batch for batch in self._batches if batch.size]
-        if sum(batch.size for batch in self._batches) > 1.5 * self._k + SLACK:
+        self._batches = [batch for batch in map(self._passing, self._batches) if batch.size]
+        self._held = sum(batch.size for batch in self._batches)
+        if self._held > 1.5 * self._k + SLACK:
             best = self._first_k()
-            self._batches = [best]
-            self.cutoff = Cutoff(least, best.items[best.starts[-2] :].astype(np.int64))
+            self._batches, self._held = [best], best.size
+            self.cutoff = Cutoff(self.cutoff.utility, best.items[best.starts[-2] :].astype(np.int64))
 
     def _first_k(self) -> Found:
-        return in_order(list(self._batches), self._n_items).head(self._k)
+        return in_order(list(map(self._passing, self._batches)), self._n_items).head(self._k)

@@ -153,7 +153,7 @@ def _append(key: int, free: int, value: int, bits: int) -> tuple[int, int]:
 
 @kernel
 def _write_in_order(copy: Found, keys: Ints, spare: Ints, row_bits: int, found: Found, place: int) -> None:
-    """Write the copy's itemsets from `place` on. Those that the keys cannot tell apart are compared in full."""
+    """Write the copy's itemsets from `place` on. Where keys tie, the itemsets are compared in full."""
     start, begin = found.starts[place], 0
     while begin < len(keys):
         lead, end = keys[begin] >> row_bits, begin

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from huim.arrays import Array, Flags, Ints, positions_in, starts_of
+from huim.compiled import kernel
 from huim.search.data import Baskets
 
 
@@ -32,6 +33,19 @@ def given(baskets: Baskets, items: Sequence[int]) -> tuple[Baskets, Ints]:
 def longest(baskets: Baskets) -> int:
     """Return the most items that a basket has."""
     return int(np.diff(baskets.starts).max(initial=0))
+
+
+def item_gains(baskets: Baskets) -> Ints:
+    """Return the sum of each item's positive utilities."""
+    gains = np.zeros(baskets.n_items, np.int64)
+    _add_gains(baskets, gains)
+    return gains
+
+
+@kernel
+def _add_gains(baskets: Baskets, gains: Ints) -> None:
+    for entry, item in enumerate(baskets.items):
+        gains[item] += max(0, baskets.utilities[entry])
 
 
 def _entries_of(baskets: Baskets, items: Sequence[int]) -> Flags:

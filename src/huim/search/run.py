@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from queue import Empty, Full, Queue
 from threading import Event, Lock
@@ -10,7 +10,8 @@ from typing import Any
 
 from huim.search.best import Best
 from huim.search.buffer import Buffer, copy_out, new_buffer
-from huim.search.data import Baskets, Found
+from huim.search.data import MAX_TOTAL, Baskets, Found
+from huim.search.descent import Descent
 from huim.search.engine import Cutoff, Engine
 from huim.search.goal import Goal
 from huim.search.maximal import maximal_of
@@ -21,6 +22,8 @@ from huim.search.scheduler import Scheduler
 
 BATCH = 2**17
 HEARTBEAT = 0.1
+
+Batches = Generator[Found | None, None, None]
 
 
 class Run:
@@ -35,17 +38,14 @@ class Run:
     ) -> None:
         self._baskets, self._goal = without(baskets, goal.exclude), goal
         self._algorithm, self._threads = algorithm, threads
-        self._best = Best(goal.top_k, baskets.n_items) if goal.top_k and goal.kind != "maximal" else None
-        self.keeps = keep or goal.top_k is not None or goal.kind == "maximal"
-        self._batches: Queue[Found | None] = Queue(2 * threads)
-        self._closed = Event()
-        self._lock = Lock()
         self._scheduler: Scheduler[Any] | None = None
+        self._rounds: list[Best] = []
+        self._candidates: list[Found] = []
+        self._lock = Lock()
+        self.keeps = keep or goal.top_k is not None or goal.kind == "maximal"
         self.finished = False
         self.found = 0
         """How many results there are so far."""
-        self.held = 0
-        """The bytes of the itemsets that wait for the end of the search."""
         self.tallies = Counter[str]()
         self.phases: dict[str, float] = {}
 
@@ -57,60 +57,29 @@ class Run:
     @property
     def cutoff(self) -> int:
         """The utility that an itemset needs by now to enter the top k."""
-        return self._best.cutoff.utility if self._best else 0
+        return self._rounds[-1].cutoff.utility if self._rounds else 0
+
+    @property
+    def held(self) -> int:
+        """The bytes of the itemsets that wait for the end of the search."""
+        return sum(best.nbytes for best in self._rounds) + sum(batch.nbytes for batch in self._candidates)
 
     def best_so_far(self) -> list[Found]:
-        """Return the top k so far, if there is one."""
-        return [self._best.result()] if self._best else []
+        """Return the best that any round of a top-k search has found."""
+        results = [best.result() for best in self._rounds]
+        return sorted(results, key=lambda found: (found.size, sum(found.utilities.tolist())))[-1:]
 
-    def __iter__(self) -> Generator[Found | None, None, None]:
+    def __iter__(self) -> Batches:
         if self._goal.kind == "maximal":
-            last = [(yield from self._maximal())]
+            last = yield from self._maximal()
+        elif self._goal.top_k:
+            last = yield from self._top(self._goal.top_k)
         else:
-            yield from self._search()
-            last = self.best_so_far()
-        self.finished = True
-        for found in last:
-            self.found = found.size
-            yield found
-
-    def _maximal(self) -> Generator[None, None, Found]:
-        candidates = []
-        with closing(self._search()) as search:
-            for batch in search:
-                if batch is not None:
-                    candidates.append(batch)
-                    self.held += batch.nbytes
-                yield None
-        n_items = self._baskets.n_items
-        found = yield from maximal_of(in_order(candidates, n_items, self._threads), n_items)
-        return found.head(self._goal.top_k or found.size)
-
-    def _search(self) -> Generator[Found | None, None, None]:
-        engine, length = self._engine(), longest(self._baskets)
-        limit = min(BATCH, self._goal.top_k // 4 + 64) if self._goal.top_k and self._best else BATCH
-        scheduler = Scheduler(
-            engine, self._threads, lambda: new_buffer(limit * self.keeps, length), self._drain
-        )
-        self._scheduler, started = scheduler, time.perf_counter()
-        try:
-            scheduler.start(on_end=lambda: self._send(None))
-            while True:
-                try:
-                    if (batch := self._batches.get(timeout=HEARTBEAT)) is None:
-                        break
-                except Empty:
-                    batch = None
-                yield batch
-        finally:
-            self._closed.set()
-            scheduler.stop()
-            scheduler.wait(2 * HEARTBEAT)
-            self.tallies = scheduler.tallies()
-            self.phases = dict(getattr(engine, "phases", {"prepare": scheduler.seconds_preparing}))
-            self.phases["search"] = time.perf_counter() - started - scheduler.seconds_preparing
-        if scheduler.error:
-            raise scheduler.error
+            yield from self._all(self._engine())
+            self.finished = True
+            return
+        self.finished, self.found = True, last.size
+        yield last
 
     def _engine(self) -> Engine[Any]:
         if self._algorithm == "auto":
@@ -119,21 +88,86 @@ class Run:
 
         return UtilityLists(self._baskets, self._goal, self._algorithm)
 
-    def _drain(self, buffer: Buffer) -> Cutoff:
-        size = int(buffer.size[0])
-        if size and self._best:
-            self._best.add(copy_out(buffer, self._baskets.n_items))
-        elif size:
+    def _all(self, engine: Engine[Any]) -> Batches:
+        def take(buffer: Buffer, send: Callable[[Found], None]) -> Cutoff:
             with self._lock:
-                self.found += size * (self._goal.kind != "maximal")
-            if self.keeps:
-                self._send(copy_out(buffer, self._baskets.n_items))
-        buffer.size[0] = 0
-        return self._best.cutoff if self._best else Cutoff()
+                self.found += int(buffer.size[0])
+            if self.keeps and buffer.size[0]:
+                send(copy_out(buffer, self._baskets.n_items))
+            return Cutoff()
 
-    def _send(self, batch: Found | None) -> None:
-        """Wait until the caller takes the batch, or has gone."""
-        while not self._closed.is_set():
-            with suppress(Full):
-                return self._batches.put(batch, timeout=HEARTBEAT)
-        return None
+        return self._search(engine, BATCH * self.keeps, take)
+
+    def _maximal(self) -> Generator[None, None, Found]:
+        with closing(self._all(self._engine())) as search:
+            for batch in search:
+                self._candidates += [] if batch is None else [batch]
+                yield None
+        n_items = self._baskets.n_items
+        found = yield from maximal_of(in_order(self._candidates, n_items, self._threads), n_items)
+        return found.head(self._goal.top_k or found.size)
+
+    def _top(self, k: int) -> Generator[Found | None, None, Found]:
+        engine = Projection(self._baskets, self._goal)
+        descent = Descent(self._baskets, k, int(self._goal.thresholds.min(initial=MAX_TOTAL)))
+
+        def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:
+            if buffer.size[0]:
+                best.add(copy_out(buffer, self._baskets.n_items))
+            if best.offered > descent.flood and self._scheduler:
+                self._scheduler.stop()
+            return best.cutoff
+
+        while True:
+            best = Best(k, self._baskets.n_items, descent.cutoff)
+            self._rounds.append(best)
+            engine.cutoff = best.cutoff
+            yield from self._search(engine, min(BATCH, k // 4 + 64), take)
+            found = best.result()
+            if best.offered > descent.flood:
+                descent.go_up(found)
+            elif descent.is_answer(found):
+                return found
+            else:
+                descent.come_down(found)
+            self._rounds[:] = [max(self._rounds, key=lambda best: (min(best.offered, k), best.cutoff.utility))]
+            yield None
+
+    def _search(
+        self, engine: Engine[Any], limit: int, take: Callable[[Buffer, Callable[[Found], None]], Cutoff]
+    ) -> Batches:
+        """Run the engine, and yield what `take` sends. The threads call it after each step."""
+        batches: Queue[Found | None] = Queue(2 * self._threads)
+        closed, length, started = Event(), longest(self._baskets), time.perf_counter()
+
+        def send(batch: Found | None) -> None:
+            while not closed.is_set():
+                with suppress(Full):
+                    batches.put(batch, timeout=HEARTBEAT)
+                    return
+
+        def drain(buffer: Buffer) -> Cutoff:
+            cutoff = take(buffer, send)
+            buffer.size[0] = 0
+            return cutoff
+
+        scheduler = self._scheduler = Scheduler(engine, self._threads, lambda: new_buffer(limit, length), drain)
+        try:
+            scheduler.start(on_end=lambda: send(None))
+            while True:
+                try:
+                    if (batch := batches.get(timeout=HEARTBEAT)) is None:
+                        break
+                except Empty:
+                    batch = None
+                yield batch
+        finally:
+            closed.set()
+            scheduler.stop()
+            scheduler.wait(2 * HEARTBEAT)
+            self.tallies.update(scheduler.tallies())
+            phases = dict(getattr(engine, "phases", {"prepare": scheduler.seconds_preparing}))
+            phases["search"] = time.perf_counter() - started - sum(phases.values())
+            self.phases = {name: self.phases.get(name, 0.0) + seconds for name, seconds in phases.items()}
+        if scheduler.error:
+            raise scheduler.error

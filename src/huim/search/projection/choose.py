@@ -4,7 +4,7 @@ from huim.arrays import Codes
 from huim.compiled import inlined
 from huim.compiled.primitives import bit_length
 from huim.search.projection.state import Node, Rules, Work
-from huim.search.words import sort_words
+from huim.search.words import LARGEST, sort_words
 
 DROPPED, ABSORBED = -1, -2
 
@@ -36,11 +36,16 @@ def has_witness(node: Node, codes: Codes, item: int, work: Work, rules: Rules) -
 
 @inlined
 def take_closure(node: Node, codes: Codes, item: int, work: Work, rules: Rules) -> int:
-    """Add to the path the items that are in all its baskets. Mark them as absorbed, and return how many."""
-    before = node.length
+    """Add to the path the items that are in all its baskets and that every result must have.
+
+    Those are the ones that close it, and the ones without which the bound is too low. Mark them as absorbed,
+    and return how many.
+    """
+    before, slack = node.length, node.bound - node.floor if rules.bounds_add_up else LARGEST
     for candidate in work.candidates[: node.candidates]:
         code = codes[candidate.item]
-        if candidate.count == node.count and candidate.item < item and rules.closes[code]:
+        is_everywhere = candidate.count == node.count and candidate.item < item
+        if is_everywhere and (rules.closes[code] or candidate.utility > slack):
             work.targets[candidate.item] = ABSORBED
             work.path[node.length] = code
             node.length += 1

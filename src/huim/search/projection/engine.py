@@ -1,12 +1,14 @@
 """The Python side of the projection engine: it makes the kernels' memory and hands out work."""
 
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from huim.arrays import Array, Ints
 from huim.compiled.primitives import LANES
+from huim.machine import free_memory
 from huim.search.buffer import Buffer
 from huim.search.data import Baskets
 from huim.search.engine import Branches, Cutoff
@@ -38,22 +40,35 @@ class Projection:
 
     def __init__(self, baskets: Baskets, goal: Goal) -> None:
         self._baskets, self._goal = baskets, goal
+        self.cutoff = Cutoff()
+        """What `prepare` may leave out. It can be called again with another."""
+
+    @cached_property
+    def longest(self) -> int:
+        return longest(self._baskets)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return _rules(self._baskets, self._goal, self.longest)
+
+    @cached_property
+    def columns(self) -> tuple[Ints, Ints, Ints]:
+        return bond.columns(self._baskets) if self._goal.min_bond else (NOTHING, NOTHING, NOTHING)
+
+    @cached_property
+    def baskets(self) -> Level:
+        return _as_level(*given(self._baskets, self._goal.include))
 
     def prepare(self, buffer: Buffer) -> Task:
         """Visit the root, whose path is `include`, and return its branches."""
         baskets, goal = self._baskets, self._goal
-        self.longest = longest(baskets)
-        self.rules = _rules(baskets, goal, self.longest)
-        self.columns = bond.columns(baskets) if goal.min_bond else (NOTHING, NOTHING, NOTHING)
-        self.baskets = _as_level(*given(baskets, goal.include))
-
         path = np.array(goal.include, np.int64)
         start = np.zeros(1, NODE)
         start["layout"], start["length"] = BASKETS, len(path)
         start["threshold"] = goal.thresholds[path].min(initial=LARGEST)
         start["floor"] = goal.thresholds.min(initial=LARGEST)
         worker = Worker(self, 3 * len(self.baskets.items) + 4 * baskets.size)
-        worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, Cutoff(), 1)
+        worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, self.cutoff, 1)
         root = worker.give_root()
         return root._replace(branches=Branches.of(self._order_root(root)))
 
@@ -116,7 +131,10 @@ class Worker:
 
     def _grow(self) -> None:
         node = self._work.nodes[self._work.depth[0] + 1]
-        arena = _aligned(max(node["end"], len(self._work.arena)) * 3 // 2)
+        size = int(max(node["end"], len(self._work.arena))) * 3 // 2
+        if size > 64 * FIRST_ARENA and 8 * size > free_memory():
+            raise MemoryError
+        arena = _aligned(size)
         arena[: node["at"]] = self._work.arena[: node["at"]]
         self._work = self._work._replace(arena=arena)
 
@@ -133,6 +151,7 @@ def _rules(baskets: Baskets, goal: Goal, longest: int) -> Rules:
         min_support=max(1, goal.min_support),
         min_length=goal.min_length,
         max_length=goal.max_length,
+        bounds_add_up=goal.max_length >= longest and bool(baskets.utilities.min(initial=0) >= 0),
         closing=bool(closes.any()),
         closes=closes,
         maximal=goal.kind == "maximal",

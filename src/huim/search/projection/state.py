@@ -79,6 +79,7 @@ class Rules(NamedTuple):
     min_support: int
     min_length: int
     max_length: int
+    bounds_add_up: bool  # whether a bound is the plain sum of its items: no losses, no length limit
     closing: bool  # whether any item `closes`
     closes: Flags  # the items that a result must have if all its baskets have them
     maximal: bool

@@ -91,7 +91,8 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
         sparse.tally_items(level, node, work, rules.closing)
     if rules.per_item:
         choose.raise_floor(node, level.codes, work, rules)
-    if rules.closing and not is_part and not _close(level, parent, node, work, rules):
+    may_jump = rules.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
+    if may_jump and not is_part and not _close(level, parent, node, work, rules):
         return LEAF
     choose.order_items(node, level.codes, item, work, rules, is_part)
 
