@@ -20,7 +20,7 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """Let kernels call this function."""
-    return cast(Callable[P, R], register_jitable(**OPTIONS)(function))
+    return cast(Callable[P, R], register_jitable(forceinline=False, **OPTIONS)(function))
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:

@@ -17,6 +17,7 @@ from huim.compiled.spans import WORD, SpanType, address, make_span
 LANES = 8
 
 _LANES_OF_WORDS = ir.VectorType(WORD, LANES)
+_LANE_NUMBERS = _LANES_OF_WORDS(list(range(LANES)))
 _LANES_OF_BITS = ir.VectorType(ir.IntType(1), LANES)
 
 
@@ -43,10 +44,11 @@ def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., A
 
         # Numba reads the number of arguments off the function.
         declare = [
+            lambda _: (signature, generate),
             lambda _, a: (signature, generate),
             lambda _, a, b: (signature, generate),
             lambda _, a, b, c: (signature, generate),
-        ][len(signature.args) - 1]
+        ][len(signature.args)]
         declare.__name__ = emit.__name__
         return intrinsic(declare)
 
@@ -96,14 +98,41 @@ def load(context: Any, builder: Any, array: Any, index: Any) -> Any:
     return builder.load(_vector_address(context, builder, array, index), align=8, typ=_LANES_OF_WORDS)
 
 
+@_primitive(_VECTOR(_INTS, _INT))
+def load_rest(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    """Like `load`, with zero in the lanes past the array's end."""
+    data, size = cgutils.unpack_tuple(builder, array, 2)
+    place = builder.bitcast(builder.gep(data, [index]), _LANES_OF_WORDS.as_pointer())
+    inside = builder.icmp_signed("<", _LANE_NUMBERS, _splat(builder, builder.sub(size, index)))
+    arguments = [place, ir.IntType(32)(8), inside, _LANES_OF_WORDS(None)]
+    return _call(builder, f"llvm.masked.load.v{LANES}i64.p0", _LANES_OF_WORDS, arguments)
+
+
+@_primitive(types.none(SpanType(types.int32), _INT))
+def prefetch(context: Any, builder: Any, array: Any, index: Any) -> None:
+    """Start to bring an element into the cache. Any index is harmless."""
+    place = builder.bitcast(builder.gep(builder.extract_value(array, 0), [index]), cgutils.voidptr_t)
+    for_reading, keep_close, as_data = map(ir.IntType(32), (0, 3, 1))
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), [place, for_reading, keep_close, as_data])
+
+
 @_primitive(types.none(_INTS, _INT, _VECTOR))
 def store(context: Any, builder: Any, array: Any, index: Any, vector: Any) -> None:
     builder.store(vector, _vector_address(context, builder, array, index), align=8)
 
 
+@_primitive(_VECTOR())
+def lane_numbers(context: Any, builder: Any) -> Any:
+    return _LANE_NUMBERS
+
+
 @_primitive(_VECTOR(_INT))
 def splat(context: Any, builder: Any, value: Any) -> Any:
     """A vector with this value in every lane."""
+    return _splat(builder, value)
+
+
+def _splat(builder: Any, value: Any) -> Any:
     first = builder.insert_element(_LANES_OF_WORDS(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
@@ -138,6 +167,9 @@ def at_least(context: Any, builder: Any, left: Any, right: Any) -> Any:
 
 @_primitive(_INT(_VECTOR))
 def total(context: Any, builder: Any, vector: Any) -> Any:
-    kind = ir.FunctionType(WORD, [_LANES_OF_WORDS])
-    reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.add.v{LANES}i64")
-    return builder.call(reduce, [vector])
+    return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", WORD, [vector])
+
+
+def _call(builder: Any, name: str, returns: Any, arguments: list[Any]) -> Any:
+    kind = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)

@@ -8,6 +8,7 @@ from huim.arrays import Codes, Ints
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES
 from huim.search.data import Found, code_type
+from huim.search.scratch import scratch
 from huim.search.words import sort_words
 
 MOST_OPTIONAL = 10
@@ -31,12 +32,14 @@ class Buffer(NamedTuple):
 def new_buffer(limit: int, longest: int) -> Buffer:
     """Make a buffer for itemsets of up to `longest` items."""
     itemsets = limit + MOST_AT_ONCE if limit else 0
+    starts = scratch(itemsets + 1)
+    starts[0] = 0
     return Buffer(
         size=np.zeros(1, np.int64),
-        starts=np.zeros(itemsets + 1, np.int64),
-        items=np.empty(limit * ITEMS_PER_ITEMSET + MOST_AT_ONCE * longest + 1 if limit else 0, np.int32),
-        utilities=np.empty(itemsets, np.int64),
-        counts=np.empty(itemsets, np.int32),
+        starts=starts,
+        items=scratch(limit * ITEMS_PER_ITEMSET + MOST_AT_ONCE * longest + 1 if limit else 0, np.int32),
+        utilities=scratch(itemsets),
+        counts=scratch(itemsets, np.int32),
         limit=limit,
         words=np.empty(longest + MOST_OPTIONAL + LANES, np.int64),
         ordered=np.empty(longest + MOST_OPTIONAL, np.int64),

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Codes, Ints, positions_in, starts_of
+from huim.arrays import Array, Bytes, Codes, Ints, starts_of
+from huim.compiled import kernel
 
 # Gains and losses together, without their signs, stay below this, so that no sum or bound can overflow.
 MAX_TOTAL = 2**62
@@ -46,9 +47,18 @@ class Found(NamedTuple):
 
     def take(self, rows: Ints) -> "Found":
         """Return these itemsets, in this order."""
-        lengths = self.starts[rows + 1] - self.starts[rows]
-        items = self.items[positions_in(self.starts[rows], lengths)]
-        return Found(starts_of(lengths), items, self.utilities[rows], self.counts[rows])
+        starts = starts_of(self.starts[1:][rows] - self.starts[:-1][rows])
+        items = np.empty(starts[-1], self.items.dtype)
+        _gather(self.items.view(np.uint8), self.starts[:-1][rows] * items.itemsize, starts * items.itemsize, items.view(np.uint8))
+        return Found(starts, items, self.utilities[rows], self.counts[rows])
+
+
+@kernel
+def _gather(source: Bytes, begins: Ints, starts: Ints, target: Bytes) -> None:
+    for run, begin in enumerate(begins):
+        part = target[starts[run] : starts[run + 1]]
+        for i in range(len(part)):
+            part[i] = source[begin + i]
 
 
 def code_type(n_items: int) -> np.dtype[np.unsignedinteger]:

@@ -12,9 +12,12 @@ from math import isqrt, log
 
 import numpy as np
 
-from huim.search.data import Baskets, Found
+from huim.arrays import Array, Ints
+from huim.search.best import Best
+from huim.search.data import MAX_TOTAL, Baskets, Found
 from huim.search.engine import Cutoff
-from huim.search.prepare import item_gains, longest
+from huim.search.goal import Goal
+from huim.search.prepare import item_totals, longest
 from huim.search.words import LARGEST
 
 FLOOD_PER_K, FLOOD = 5, 5000
@@ -22,13 +25,14 @@ FEWEST_TO_FIT = 8
 
 
 class Descent:
-    def __init__(self, baskets: Baskets, k: int, floor: int) -> None:
+    def __init__(self, baskets: Baskets, goal: Goal, k: int) -> None:
         self._k = k
+        floor = int(goal.thresholds.min(initial=MAX_TOTAL))
         self._lengths = max(1, longest(baskets))
-        gains = item_gains(baskets)
+        gains, counts = item_totals(baskets)
         self._low = floor * self._lengths  # the k-th itemset, if there is one, is at this level or above
         self._high = (int(gains.sum()) + 1) * self._lengths  # and below this one
-        self._guess = max(self._low, int(gains.max(initial=0)) * self._lengths)
+        self._guess = max(self._low, _first_guess(gains, counts / max(1, baskets.size), k, goal.max_length) * self._lengths)
         self._misses = self._floods = 0
 
     @property
@@ -40,7 +44,7 @@ class Descent:
     @property
     def flood(self) -> float:
         """How many itemsets the next round may find before it is stopped."""
-        return FLOOD_PER_K * self._k + FLOOD if self._high - self._guess > 1 else float("inf")
+        return (FLOOD_PER_K / 2 if self._floods else FLOOD_PER_K) * self._k + FLOOD if self._high - self._guess > 1 else float("inf")
 
     def is_answer(self, best: Found) -> bool:
         """Tell whether these, from a round that ran to its end, are the top k."""
@@ -54,14 +58,14 @@ class Descent:
         guess = min(utility - 1, int(utility * self._step(best, utility))) * self._lengths
         self._guess = max(guess, self._middle() if self._floods else self._low)
 
-    def go_up(self, best: Found) -> None:
-        """Raise the guess, after a flood in which these k were the best."""
-        kth_utility, kth_length = int(best.utilities[-1]), int(best.starts[-1] - best.starts[-2])
-        self._low = (kth_utility + 1) * self._lengths - kth_length
+    def go_up(self, best: Best) -> None:
+        """Raise the guess, after a flood."""
+        utility, last = best.cutoff
+        self._low = max(self._guess, (utility + 1) * self._lengths - (len(last) or self._lengths))
         self._floods += 1
         self._guess = self._middle()
-        if best.utilities[best.size // 2] == kth_utility and self._floods % 2:  # perhaps it is all ties from here
-            self._guess = min(self._guess, (kth_utility + 1) * self._lengths)
+        if len(last) and self._floods % 2:  # perhaps nothing but ties is left
+            self._guess = min(self._guess, (utility + 1) * self._lengths)
 
     def _step(self, best: Found, utility: int) -> float:
         """Return the factor that should give a few more than k, if their number follows a power law."""
@@ -76,3 +80,13 @@ class Descent:
         middle = min(self._high - 1, max(self._low + 1, isqrt(self._low * self._high)))
         whole = middle - middle % self._lengths
         return whole if whole > self._low else middle
+
+
+def _first_guess(gains: Ints, shares: Array, k: int, max_length: int) -> int:
+    """In sparse data the best itemsets are single items. In dense data they are sets of the commonest ones."""
+    if len(gains) == 0:
+        return 0
+    single = np.sort(gains)[-min(k, FEWEST_TO_FIT * 2, len(gains))]
+    common = np.argsort(-shares)[: min(max_length, np.count_nonzero(shares))]
+    if_independent = np.cumprod(shares[common]) * np.cumsum(gains[common] / shares[common])
+    return int(max(single, 0.7 * if_independent.max(initial=0)))

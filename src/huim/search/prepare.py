@@ -35,17 +35,18 @@ def longest(baskets: Baskets) -> int:
     return int(np.diff(baskets.starts).max(initial=0))
 
 
-def item_gains(baskets: Baskets) -> Ints:
-    """Return the sum of each item's positive utilities."""
-    gains = np.zeros(baskets.n_items, np.int64)
-    _add_gains(baskets, gains)
-    return gains
+def item_totals(baskets: Baskets) -> tuple[Ints, Ints]:
+    """Return the sum of each item's positive utilities, and its number of baskets."""
+    gains, counts = np.zeros((2, baskets.n_items), np.int64)
+    _add_up(baskets, gains, counts)
+    return gains, counts
 
 
 @kernel
-def _add_gains(baskets: Baskets, gains: Ints) -> None:
+def _add_up(baskets: Baskets, gains: Ints, counts: Ints) -> None:
     for entry, item in enumerate(baskets.items):
         gains[item] += max(0, baskets.utilities[entry])
+        counts[item] += 1
 
 
 def _entries_of(baskets: Baskets, items: Sequence[int]) -> Flags:

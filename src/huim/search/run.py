@@ -10,7 +10,7 @@ from typing import Any
 
 from huim.search.best import Best
 from huim.search.buffer import Buffer, copy_out, new_buffer
-from huim.search.data import MAX_TOTAL, Baskets, Found
+from huim.search.data import Baskets, Found
 from huim.search.descent import Descent
 from huim.search.engine import Cutoff, Engine
 from huim.search.goal import Goal
@@ -109,7 +109,7 @@ class Run:
 
     def _top(self, k: int) -> Generator[Found | None, None, Found]:
         engine = Projection(self._baskets, self._goal)
-        descent = Descent(self._baskets, k, int(self._goal.thresholds.min(initial=MAX_TOTAL)))
+        descent = Descent(self._baskets, self._goal, k)
 
         def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:
             if buffer.size[0]:
@@ -123,10 +123,9 @@ class Run:
             self._rounds.append(best)
             engine.cutoff = best.cutoff
             yield from self._search(engine, min(BATCH, k // 4 + 64), take)
-            found = best.result()
             if best.offered > descent.flood:
-                descent.go_up(found)
-            elif descent.is_answer(found):
+                descent.go_up(best)
+            elif descent.is_answer(found := best.result()):
                 return found
             else:
                 descent.come_down(found)

@@ -2,14 +2,15 @@
 
 from huim.arrays import Array, Ints
 from huim.compiled import compiled, inlined
+from huim.compiled.primitives import LANES, add, larger, load_rest, splat, total
 
 
 @inlined
 def gains_of(utilities: Ints) -> int:
-    gains = 0
-    for utility in utilities:
-        gains += max(0, utility)
-    return gains
+    gains = add(larger(load_rest(utilities, 0), splat(0)), larger(load_rest(utilities, LANES), splat(0)))
+    for lane in range(2 * LANES, len(utilities), LANES):
+        gains = add(gains, larger(load_rest(utilities, lane), splat(0)))
+    return int(total(gains))
 
 
 @compiled

@@ -1,7 +1,7 @@
 """Levels whose rows are a bit mask and a vector of utilities, for when few items are left."""
 
-from huim.arrays import Array, Ints
-from huim.compiled import compiled, inlined
+from huim.arrays import Array, Codes, Ints
+from huim.compiled import inlined
 from huim.compiled.primitives import (
     LANES,
     add,
@@ -16,7 +16,7 @@ from huim.compiled.primitives import (
     total,
 )
 from huim.search.projection.rows import find_row, slots_for
-from huim.search.projection.sparse import LOW_HALF, keep_entries
+from huim.search.projection.sparse import LOW_HALF, list_kept
 from huim.search.projection.state import Level, Node, Work, whole_vectors
 
 WIDEST = 63
@@ -80,38 +80,53 @@ def tally_items(level: Level, node: Node, work: Work, width: int) -> None:
 
 
 @inlined
-def _claim_row(child: Level, pick: Node, row: int, old: int) -> None:
-    """Add the pick's prefix and weight to a row. `old` is all ones, or 0 if the row is new."""
+def _place_row(child: Level, pick: Node, mask: int, live: int, rows: int, slots: Codes) -> int:
+    """Add the pick's mask, prefix and weight to a row with the same live items, or else to a new one."""
+    row = find_row(slots, child.masks, rows, mask, ~live)
+    old = -(row < rows)
+    child.masks[row] &= mask  # a witness must be in all the baskets of a row
     child.prefixes[row] = (child.prefixes[row] & old) + pick.prefix
     child.weights[row] = (child.weights[row] & old) + pick.weight
+    return row
 
 
-@compiled
+@inlined
 def build_from_lists(parent: Level, child: Level, node: Node, work: Work) -> None:
     """Fill a dense level from the picked rows of a sparse one."""
     slots, stride, live = slots_for(work.slots, node.picked), whole_vectors(node.width), below(node.live)
-    rows = 0
-    for pick in work.picks[: node.picked]:
-        entries = work.words[: keep_entries(parent, pick.begin, pick.begin + pick.end, work)]
-        mask = 0
+    rows = first = 0
+    while first < node.picked:
+        first, entries = list_kept(parent, node, first, work)
+        cleared = rows * stride
+        for number in _set_masks(parent, entries, live, work):
+            pick = work.picks[number]
+            row = _place_row(child, pick, pick.mask, live, rows, slots)
+            rows += row == rows
+            pick.begin = row * stride
+        for lane in range(cleared, rows * stride, LANES):
+            store(child.utilities, lane, splat(0))
         for entry in entries:
-            mask |= 1 << (entry >> 32)
-        if mask & live == 0:
-            continue
-        row = find_row(slots, child.masks, rows, mask, ~live)
-        old = -(row < rows)
-        rows += row == rows
-        child.masks[row] &= mask  # a witness must be in all the baskets of a row
-        _claim_row(child, pick, row, old)
-        vector = child.utilities[row * stride :]
-        for lane in range(0, stride, LANES):
-            store(vector, lane, only(old, load(vector, lane)))
-        for entry in entries:
-            vector[entry >> 32] += parent.utilities[entry & LOW_HALF]
+            pick, place = work.picks[entry >> 32], entry & LOW_HALF
+            if pick.mask & live:
+                child.utilities[pick.begin + work.targets[parent.items[place]]] += parent.utilities[place]
     node.rows = rows
 
 
-@compiled
+@inlined
+def _set_masks(parent: Level, entries: Ints, live: int, work: Work) -> Ints:
+    """Give the picks their masks, and list those that have a live item."""
+    listed, previous, mask = 0, -1, 0
+    for entry in entries:
+        number, bit = entry >> 32, 1 << work.targets[parent.items[entry & LOW_HALF]]
+        mask &= -(number == previous)
+        work.keys[listed] = number
+        listed += (mask & live == 0) & (bit & live != 0)
+        mask |= bit
+        work.picks[number].mask, previous = mask, number
+    return work.keys[:listed]
+
+
+@inlined
 def build_from_vectors(parent: Level, child: Level, node: Node, work: Work, item: int) -> None:
     """Fill a dense level from the picked rows of a dense one. Rows merge first, in the words after it."""
     slots, merged, stride = slots_for(work.slots, node.picked), work.arena[node.end :], whole_vectors(item)
@@ -122,14 +137,11 @@ def build_from_vectors(parent: Level, child: Level, node: Node, work: Work, item
         mask, begin = pick.mask, pick.begin
         if mask & live == 0:
             continue
-        row = find_row(slots, child.masks, rows, mask, ~live)
-        old = -(row < rows)
-        rows += row == rows
-        child.masks[row] &= mask
-        _claim_row(child, pick, row, old)
+        row = _place_row(child, pick, mask, live, rows, slots)
         for lane in range(0, stride, LANES):
-            so_far = only(old, load(merged, row * stride + lane))
+            so_far = only(-(row < rows), load(merged, row * stride + lane))
             store(merged, row * stride + lane, add(so_far, load(parent.utilities, begin + lane)))
+        rows += row == rows
     node.rows = rows
     _renumber(merged, stride, child, node, work.sources)
 

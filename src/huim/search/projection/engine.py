@@ -16,9 +16,11 @@ from huim.search.goal import Goal
 from huim.search.prepare import given, longest
 from huim.search.projection import bond
 from huim.search.projection.rows import MOST_SLOTS
+from huim.search.projection.sparse import ENTRIES_AT_ONCE
 from huim.search.projection.state import BASKETS, NODE, PICK, TALLY, Cover, Level, Rules, Work
 from huim.search.projection.table import TABLE_SIZE
 from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
+from huim.search.scratch import scratch
 from huim.search.words import LARGEST
 
 EFFORT = 2_000_000  # a few milliseconds
@@ -40,6 +42,7 @@ class Projection:
 
     def __init__(self, baskets: Baskets, goal: Goal) -> None:
         self._baskets, self._goal = baskets, goal
+        self._root: Task | None = None
         self.cutoff = Cutoff()
         """What `prepare` may leave out. It can be called again with another."""
 
@@ -60,7 +63,15 @@ class Projection:
         return _as_level(*given(self._baskets, self._goal.include))
 
     def prepare(self, buffer: Buffer) -> Task:
-        """Visit the root, whose path is `include`, and return its branches."""
+        """Return the root's branches. A root that was built for a lower cutoff serves again."""
+        root = self._root
+        if root is None or len(root.path) or not len(root.memory) or root.node["floor"][0] > self.cutoff.utility:
+            root = self._root = None  # frees its memory for the new one
+            root = self._root = self._visit_root(buffer)
+        return root._replace(branches=Branches.of(self._order_root(root)))
+
+    def _visit_root(self, buffer: Buffer) -> Task:
+        """Visit the node whose path is `include`."""
         baskets, goal = self._baskets, self._goal
         path = np.array(goal.include, np.int64)
         start = np.zeros(1, NODE)
@@ -69,8 +80,7 @@ class Projection:
         start["floor"] = goal.thresholds.min(initial=LARGEST)
         worker = Worker(self, 3 * len(self.baskets.items) + 4 * baskets.size)
         worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, self.cutoff, 1)
-        root = worker.give_root()
-        return root._replace(branches=Branches.of(self._order_root(root)))
+        return worker.give_root()
 
     def worker(self) -> "Worker":
         return Worker(self, 0)
@@ -108,7 +118,7 @@ class Worker:
         if len(unfinished) == 0:
             return None
         task = self._hand_over(unfinished[0] + 1)
-        memory = _aligned(len(task.memory))
+        memory = scratch(len(task.memory))
         memory[:] = task.memory
         return task._replace(memory=memory)
 
@@ -134,7 +144,7 @@ class Worker:
         size = int(max(node["end"], len(self._work.arena))) * 3 // 2
         if size > 64 * FIRST_ARENA and 8 * size > free_memory():
             raise MemoryError
-        arena = _aligned(size)
+        arena = scratch(size)
         arena[: node["at"]] = self._work.arena[: node["at"]]
         self._work = self._work._replace(arena=arena)
 
@@ -182,24 +192,18 @@ def _new_work(engine: Projection, arena_size: int) -> Work:
         visited=words(1),
         nodes=np.zeros(depth, NODE),
         path=words(depth),
-        arena=_aligned(arena_size + FIRST_ARENA),
-        picks=np.empty(rows, PICK),
+        arena=scratch(arena_size + FIRST_ARENA),
+        picks=scratch(rows, PICK),
+        entries=words(ENTRIES_AT_ONCE + engine.longest + 2 * LANES),
         tallies=np.zeros(items, TALLY),
-        candidates=np.empty(items, TALLY),
+        candidates=scratch(items, TALLY),
         sources=words(items),
         targets=np.full(items, -1, np.int32),
         places=np.empty(items, np.int32),
-        slots=np.zeros(MOST_SLOTS, np.int32),
-        keys=np.empty(rows, np.int64),
-        table=_aligned(TABLE_SIZE),
-        words=_aligned(items + 3 * LANES),
+        slots=scratch(MOST_SLOTS, np.int32),
+        keys=scratch(rows),
+        table=scratch(TABLE_SIZE),
+        words=scratch(items + 3 * LANES),
         ordered=words(items),
         cover=Cover(starts, places, bits, words(len(bits)), covered, words(depth), words(depth), words(1)),
     )
-
-
-def _aligned(size: int) -> Ints:
-    """Return words that start on a cache line, so that no vector spans two."""
-    words = np.empty(size + LANES, np.int64)
-    skip = -words.ctypes.data // 8 % LANES
-    return words[skip : skip + size]

@@ -2,11 +2,13 @@
 
 from huim.arrays import Array, Ints
 from huim.compiled import compiled, inlined
+from huim.compiled.primitives import LANES, add, lane_numbers, prefetch, splat, store
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
 from huim.search.projection.state import Level, Node, Work
 from huim.search.words import sort_words
 
 LOW_HALF = 2**32 - 1
+ENTRIES_AT_ONCE = 1024
 
 
 @inlined
@@ -28,6 +30,7 @@ def pick_rows(level: Level, item: int, picks: Array, shortest: int, closing: boo
     for use in level.uses[level.use_starts[item] : level.use_starts[item + 1]]:
         row, entry = use >> 32, use & LOW_HALF
         pick, begin = picks[picked], level.starts[row]
+        prefetch(level.items, begin)
         pick.begin, pick.stop = begin, entry - begin
         pick.end = (level.starts[row + 1] if closing else entry) - begin
         pick.prefix, pick.weight = level.prefixes[row] + level.utilities[entry], level.weights[row]
@@ -35,27 +38,52 @@ def pick_rows(level: Level, item: int, picks: Array, shortest: int, closing: boo
     return picked
 
 
-@compiled
+@inlined
+def list_entries(node: Node, first: int, work: Work) -> tuple[int, Ints]:
+    """List the entries of some picks from `first` on, each as `pick << 32 | entry`. Return the next pick too.
+
+    Rows are often a few entries long, so a loop over each would mostly mispredict where it ends. One loop over
+    this list does not.
+    """
+    listed, last, picked = 0, first, node.picked
+    while last < picked and listed < ENTRIES_AT_ONCE:
+        pick = work.picks[last]
+        entries, length = add(lane_numbers(), splat(last << 32 | pick.begin)), pick.end
+        store(work.entries, listed, entries)
+        store(work.entries, listed + LANES, add(entries, splat(LANES)))
+        for lane in range(2 * LANES, length, LANES):
+            store(work.entries, listed + lane, add(entries, splat(lane)))
+        listed += length
+        last += 1
+    return last, work.entries[:listed]
+
+
+@inlined
+def list_kept(level: Level, node: Node, first: int, work: Work) -> tuple[int, Ints]:
+    """Like `list_entries`, but only those whose items stay."""
+    last, entries = list_entries(node, first, work)
+    kept = 0
+    for entry in entries:
+        entries[kept] = entry
+        kept += work.targets[level.items[entry & LOW_HALF]] >= 0
+    return last, entries[:kept]
+
+
+@inlined
 def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
     """Sum the picks' bounds by item, and list the items that could be in a result as candidates."""
     tallies, touched = work.tallies, work.words
-    n_touched = entries = 0
-    for pick in work.picks[: node.picked]:
-        begin, end, bound, least, weight = (
-            pick.begin,
-            pick.begin + pick.end,
-            pick.bound,
-            pick.least,
-            pick.weight,
-        )
-        entries += end - begin
-        for entry in range(begin, end):
-            item, utility = level.items[entry], level.utilities[entry]
-            tally = tallies[item]
+    n_touched = first = 0
+    while first < node.picked:
+        first, entries = list_entries(node, first, work)
+        node.entries += len(entries)
+        for entry in entries:
+            pick, item, utility = work.picks[entry >> 32], level.items[entry & LOW_HALF], level.utilities[entry & LOW_HALF]
+            tally, bound, weight = tallies[item], pick.bound, pick.weight
             touched[n_touched] = item
             n_touched += tally.count == 0
             # An item that the bound left out costs a place in it, or its loss. A witness costs nothing.
-            tally.bound += bound if closing else max(0, bound + min(0, utility - least))
+            tally.bound += bound if closing else max(0, bound + min(0, utility - pick.least))
             tally.count += weight
             tally.utility += utility
     floor, support, listed = node.floor, node.support, 0
@@ -65,77 +93,58 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
         candidate.count, candidate.utility = tally.count, tally.utility
         listed += (tally.bound >= floor) & (tally.count >= support)
         tally.bound = tally.count = tally.utility = 0
-    node.candidates, node.entries = listed, entries
-
-
-@inlined
-def keep_entries(level: Level, begin: int, end: int, work: Work) -> int:
-    """List the entries whose items stay, each as `new item << 32 | entry`, and return how many."""
-    kept = 0
-    for entry in range(begin, end):
-        target = work.targets[level.items[entry]]
-        work.words[kept] = target << 32 | entry
-        kept += target >= 0
-    return kept
+    node.candidates = listed
 
 
 @compiled
 def build_lists(parent: Level, child: Level, node: Node, work: Work) -> None:
     """Fill a sparse level from the picked rows of a sparse one."""
-    slots, keys = slots_for(work.slots, node.picked), work.keys
-    rows = child.starts[0] = 0
-    for pick in work.picks[: node.picked]:
-        kept = keep_entries(parent, pick.begin, pick.begin + pick.end, work)
-        if kept == 0:
-            continue
-        sort_words(work.words, kept, work.ordered)
-        entries = work.ordered[:kept]
-        row = find_row(slots, keys, rows, _hash_of(entries), 0)
-        if row < rows and _has_items(child, row, entries):
-            _merge_row(parent, pick, entries, child, row)
-        else:
-            _append_row(parent, pick, entries, child, rows)
-            rows += 1
+    slots = slots_for(work.slots, node.picked)
+    rows = first = child.starts[0] = 0
+    while first < node.picked:
+        first, entries = list_kept(parent, node, first, work)
+        length = 0
+        for i, entry in enumerate(entries):
+            work.words[length] = work.targets[parent.items[entry & LOW_HALF]] << 32 | entry & LOW_HALF
+            length += 1
+            if i + 1 == len(entries) or entries[i + 1] >> 32 != entry >> 32:
+                sort_words(work.words, length, work.ordered)
+                key = _write_row(parent, work.picks[entry >> 32], work.ordered[:length], child, rows)
+                row = find_row(slots, work.keys, rows, key, 0)
+                rows += not (row < rows and _merge_rows(child, rows, row))
+                length = 0
     node.rows = rows
     _list_uses(child, node)
 
 
 @inlined
-def _hash_of(entries: Ints) -> int:
-    key = 0
-    for entry in entries:
-        key = (key + (entry >> 32) + 1) * GOLDEN
-    return key
-
-
-@inlined
-def _has_items(level: Level, row: int, entries: Ints) -> bool:
-    items = level.items[level.starts[row] : level.starts[row + 1]]
-    if len(items) != len(entries):
-        return False
-    differences = 0
-    for i, entry in enumerate(entries):
-        differences |= items[i] ^ entry >> 32
-    return differences == 0
-
-
-@inlined
-def _merge_row(parent: Level, pick: Node, entries: Ints, child: Level, row: int) -> None:
-    child.prefixes[row] += pick.prefix
-    child.weights[row] += pick.weight
-    start = child.starts[row]
-    for i, entry in enumerate(entries):
-        child.utilities[start + i] += parent.utilities[entry & LOW_HALF]
-
-
-@inlined
-def _append_row(parent: Level, pick: Node, entries: Ints, child: Level, row: int) -> None:
-    start = child.starts[row]
+def _write_row(parent: Level, pick: Node, entries: Ints, child: Level, row: int) -> int:
+    """Write a row from entries that are each `new item << 32 | parent's entry`. Return its items' hash."""
+    start, key = child.starts[row], 0
     child.prefixes[row], child.weights[row] = pick.prefix, pick.weight
     child.starts[row + 1] = start + len(entries)
     for i, entry in enumerate(entries):
         child.items[start + i] = entry >> 32
         child.utilities[start + i] = parent.utilities[entry & LOW_HALF]
+        key = (key + (entry >> 32) + 1) * GOLDEN
+    return key
+
+
+@inlined
+def _merge_rows(level: Level, new: int, old: int) -> bool:
+    """Add the new row to the old one, if they do have the same items."""
+    new_start, old_start = level.starts[new], level.starts[old]
+    length = level.starts[new + 1] - new_start
+    if length != level.starts[old + 1] - old_start:
+        return False
+    for i in range(length):
+        if level.items[new_start + i] != level.items[old_start + i]:
+            return False
+    for i in range(length):
+        level.utilities[old_start + i] += level.utilities[new_start + i]
+    level.prefixes[old] += level.prefixes[new]
+    level.weights[old] += level.weights[new]
+    return True
 
 
 @inlined

@@ -109,13 +109,14 @@ class Work(NamedTuple):
     path: Ints
     arena: Ints  # the levels below the task's own, one after another
     picks: Array
+    entries: Ints  # of some of the picks
     tallies: Array  # by the parent's item; all zero between visits
     candidates: Array  # the tallies that are high enough
     sources: Ints  # each new item's number in the parent
     targets: Codes  # each parent's item's new number; -1 between visits
     places: Codes  # by code, an item's number in the parent
     slots: Codes  # a hash table of rows
-    keys: Ints  # the rows' keys in it
+    keys: Ints  # a word for each row
     table: Ints
     words: Ints  # room to sort
     ordered: Ints

@@ -7,7 +7,7 @@ their own.
 """
 
 from huim.arrays import Ints
-from huim.compiled import compiled, inlined
+from huim.compiled import inlined
 from huim.compiled.primitives import (
     LANES,
     add,
@@ -34,7 +34,7 @@ CELL = ITEMS + (TABLED - LANE_ITEMS) * LANES
 TABLE_SIZE = CELL << (TABLED - LANE_ITEMS)
 
 
-@compiled
+@inlined
 def list_subsets(level: Level, node: Node, work: Work, rules: Rules, buffer: Buffer, floor: int) -> None:
     """Find the results that add to the path only items up to the node's branch."""
     width = node.branch + 1

@@ -1,0 +1,44 @@
+"""Working memory for kernels, which the next search can use again.
+
+Fresh pages from the operating system can cost more than a small search itself, and top-k runs several in a row.
+"""
+
+import weakref
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from huim.arrays import Array, Bytes
+
+CACHE_LINE = 64
+SMALLEST, MOST_KEPT = 2**16, 2**27
+
+_spare: list[Bytes] = []
+
+
+def scratch(size: int, dtype: DTypeLike = np.int64) -> Array:
+    """Return an array of leftover values. It starts on a cache line, so that no vector spans two."""
+    needed = size * np.dtype(dtype).itemsize + CACHE_LINE
+    block = _take(needed)
+    array: Array = np.frombuffer(block.data, dtype, size, offset=-block.ctypes.data % CACHE_LINE)
+    if SMALLEST <= len(block) <= MOST_KEPT:
+        weakref.finalize(array, _keep, block).atexit = False  # the array lives as long as any view of it
+    return array
+
+
+def _take(needed: int) -> Bytes:
+    for _ in range(len(_spare)):
+        try:
+            block = _spare.pop(0)
+        except IndexError:  # another thread was quicker
+            break
+        if needed <= len(block) <= 2 * needed:
+            return block
+        _spare.append(block)
+    return np.empty(needed, np.uint8)
+
+
+def _keep(block: Bytes) -> None:
+    _spare.append(block)
+    while sum(map(len, _spare)) > MOST_KEPT:
+        del _spare[:1]
