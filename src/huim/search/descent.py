@@ -1,8 +1,9 @@
 """Guessing the k-th utility, from above.
 
-A search that starts far too low can drown in the subsets of one large basket, while one that starts too high
+A search that starts far too low can drown in the subsets of a few large baskets, while one that starts too high
 ends quickly. So top-k runs in rounds. Each starts from a guess and raises its cutoff as it goes. If it finds too
-few, their utilities tell how far to come down. If it is flooded, it stops, and the next guess is higher.
+few, their utilities tell how far to come down. If it is flooded, it stops, and the next guess is higher. The
+guesses decide only how long this takes, never the answer.
 
 A guess is a *level*, which orders itemsets by utility and then by shortness. Levels within one utility only
 matter where countless itemsets tie.
@@ -17,23 +18,27 @@ from huim.search.best import Best
 from huim.search.data import MAX_TOTAL, Baskets, Found
 from huim.search.engine import Cutoff
 from huim.search.goal import Goal
-from huim.search.prepare import item_totals, longest
+from huim.search.prepare import item_totals, longest, richest
 from huim.search.words import LARGEST
 
-FLOOD_PER_K, FLOOD = 5, 5000
+FLOOD, FLOOD_PER_K = 5000, 4
 FEWEST_TO_FIT = 8
 
 
 class Descent:
     def __init__(self, baskets: Baskets, goal: Goal, k: int) -> None:
         self._k = k
-        floor = int(goal.thresholds.min(initial=MAX_TOTAL))
         self._lengths = max(1, longest(baskets))
         gains, counts = item_totals(baskets)
-        self._low = floor * self._lengths  # the k-th itemset, if there is one, is at this level or above
-        self._high = (int(gains.sum()) + 1) * self._lengths  # and below this one
-        self._guess = max(self._low, _first_guess(gains, counts / max(1, baskets.size), k, goal.max_length) * self._lengths)
+        # The k-th itemset, if there is one, is at the low level or above, and below the high one.
+        self._low = int(goal.thresholds.min(initial=MAX_TOTAL)) * self._lengths
+        self._high = (int(gains.sum()) + 1) * self._lengths
+        self._flooded: int | None = None  # the highest level at which there was a flood
+        self._is_near = False  # whether a round has found a fair share of k. Until then, floods stop early.
         self._misses = self._floods = 0
+        one_will_do = goal.min_support <= 1 and goal.max_length >= self._lengths and goal.kind == "all"
+        self._basket = richest(baskets) if one_will_do else np.zeros(0, np.int64)
+        self._aim(_first_guess(gains, counts / max(1, baskets.size), k, goal.max_length) * self._lengths)
 
     @property
     def cutoff(self) -> Cutoff:
@@ -44,7 +49,9 @@ class Descent:
     @property
     def flood(self) -> float:
         """How many itemsets the next round may find before it is stopped."""
-        return (FLOOD_PER_K / 2 if self._floods else FLOOD_PER_K) * self._k + FLOOD if self._high - self._guess > 1 else float("inf")
+        if self._high - self._guess <= 1:
+            return float("inf")
+        return FLOOD * min(4, 1 + self._k / 400) + self._k * (FLOOD_PER_K if self._is_near else 1 / 10)
 
     def is_answer(self, best: Found) -> bool:
         """Tell whether these, from a round that ran to its end, are the top k."""
@@ -54,18 +61,32 @@ class Descent:
         """Lower the guess, after a round that found only these."""
         self._high = self._guess
         self._misses += 1
+        if best.size >= self._k / 50 or self._high - (self._flooded or 0) <= self._lengths:
+            self._is_near = True
+            if self._flooded != self._low:  # a flood that stopped short of k proved nothing
+                self._flooded = None
         utility = self._guess // self._lengths
         guess = min(utility - 1, int(utility * self._step(best, utility))) * self._lengths
-        self._guess = max(guess, self._middle() if self._floods else self._low)
+        self._aim(guess if self._flooded is None else max(guess, self._middle(self._flooded)))
 
     def go_up(self, best: Best) -> None:
         """Raise the guess, after a flood."""
         utility, last = best.cutoff
-        self._low = max(self._guess, (utility + 1) * self._lengths - (len(last) or self._lengths))
+        self._flooded = max(self._guess, (utility + 1) * self._lengths - (len(last) or self._lengths))
+        if best.offered >= self._k:
+            self._low = self._flooded
         self._floods += 1
-        self._guess = self._middle()
+        self._guess = self._middle(self._flooded)
         if len(last) and self._floods % 2:  # perhaps nothing but ties is left
             self._guess = min(self._guess, (utility + 1) * self._lengths)
+
+    def _aim(self, guess: int) -> None:
+        """Set the guess, but not at once so low that the richest basket alone would flood it."""
+        if guess < int(self._basket.sum()) * self._lengths:
+            cliff, self._basket = _kth_subset(self._basket, self._k) * self._lengths, self._basket[:0]
+            if guess < cliff < self._high:
+                guess, self._is_near = cliff, True
+        self._guess = max(guess, self._low)
 
     def _step(self, best: Found, utility: int) -> float:
         """Return the factor that should give a few more than k, if their number follows a power law."""
@@ -73,20 +94,33 @@ class Descent:
         if best.size < FEWEST_TO_FIT or utility == 0:
             return steepest
         spread = log(best.utilities[best.size // 4] / utility) / log(4)
-        return float(max(steepest, (best.size / (self._k * (1 + self._misses / 3))) ** spread))
+        return float(max(steepest, (best.size / (self._k * (1 + self._misses / 2))) ** spread))
 
-    def _middle(self) -> int:
-        """Return a level between the low and the high one, or the low one if there is none."""
-        middle = min(self._high - 1, max(self._low + 1, isqrt(self._low * self._high)))
+    def _middle(self, low: int) -> int:
+        """Return a level between this one and the high one, or this one if there is none."""
+        middle = min(self._high - 1, max(low + 1, isqrt(low * self._high)))
         whole = middle - middle % self._lengths
-        return whole if whole > self._low else middle
+        return whole if whole > low else middle
 
 
 def _first_guess(gains: Ints, shares: Array, k: int, max_length: int) -> int:
     """In sparse data the best itemsets are single items. In dense data they are sets of the commonest ones."""
     if len(gains) == 0:
         return 0
-    single = np.sort(gains)[-min(k, FEWEST_TO_FIT * 2, len(gains))]
+    single = np.sort(gains)[-min(k, 2 * FEWEST_TO_FIT, len(gains))]
     common = np.argsort(-shares)[: min(max_length, np.count_nonzero(shares))]
     if_independent = np.cumprod(shares[common]) * np.cumsum(gains[common] / shares[common])
     return int(max(single, 0.7 * if_independent.max(initial=0)))
+
+
+def _kth_subset(gains: Ints, k: int) -> int:
+    """Return the k-th highest sum of a subset, or 0 if there are not that many."""
+    if len(gains) < k.bit_length():
+        return 0
+    left_out = np.zeros(1, np.int64)  # the k lowest sums
+    for gain in np.sort(gains):
+        if len(left_out) == k and gain >= left_out[-1]:
+            break
+        left_out = np.concatenate([left_out, left_out + gain])
+        left_out = np.partition(left_out, k - 1)[:k] if len(left_out) >= k else left_out
+    return int(gains.sum() - left_out[-1])

@@ -7,6 +7,7 @@ import numpy as np
 from huim.arrays import Array, Flags, Ints, positions_in, starts_of
 from huim.compiled import kernel
 from huim.search.data import Baskets
+from huim.search.words import gains_of
 
 
 def without(baskets: Baskets, items: Sequence[int]) -> Baskets:
@@ -33,6 +34,23 @@ def given(baskets: Baskets, items: Sequence[int]) -> tuple[Baskets, Ints]:
 def longest(baskets: Baskets) -> int:
     """Return the most items that a basket has."""
     return int(np.diff(baskets.starts).max(initial=0))
+
+
+def richest(baskets: Baskets) -> Ints:
+    """Return the gains in the basket that has the most."""
+    best = _richest(baskets)
+    gains = baskets.utilities[baskets.starts[best] : baskets.starts[min(best + 1, baskets.size)]]
+    return gains[gains > 0]
+
+
+@kernel
+def _richest(baskets: Baskets) -> int:
+    best = most = 0
+    for basket in range(len(baskets.starts) - 1):
+        gains = gains_of(baskets.utilities[baskets.starts[basket] : baskets.starts[basket + 1]])
+        if gains > most:
+            best, most = basket, gains
+    return best
 
 
 def item_totals(baskets: Baskets) -> tuple[Ints, Ints]:

@@ -1,11 +1,20 @@
-"""Sorting a few words inside a kernel, without the mispredicted branches of a comparison sort."""
+"""Summing and sorting a few words inside a kernel, by vectors and so without mispredicted branches."""
 
 from huim.arrays import Ints
 from huim.compiled import compiled, inlined
-from huim.compiled.primitives import LANES, at_least, count_bits, load, splat, store
+from huim.compiled.primitives import LANES, add, at_least, count_bits, larger, load, load_rest, splat, store, total
 
 LARGEST = 2**63 - 1
 RUN = 32
+
+
+@inlined
+def gains_of(utilities: Ints) -> int:
+    """Return the sum of the positive ones."""
+    gains = add(larger(load_rest(utilities, 0), splat(0)), larger(load_rest(utilities, LANES), splat(0)))
+    for lane in range(2 * LANES, len(utilities), LANES):
+        gains = add(gains, larger(load_rest(utilities, lane), splat(0)))
+    return int(total(gains))
 
 
 @inlined

@@ -2,15 +2,7 @@
 
 from huim.arrays import Array, Ints
 from huim.compiled import compiled, inlined
-from huim.compiled.primitives import LANES, add, larger, load_rest, splat, total
-
-
-@inlined
-def gains_of(utilities: Ints) -> int:
-    gains = add(larger(load_rest(utilities, 0), splat(0)), larger(load_rest(utilities, LANES), splat(0)))
-    for lane in range(2 * LANES, len(utilities), LANES):
-        gains = add(gains, larger(load_rest(utilities, lane), splat(0)))
-    return int(total(gains))
+from huim.search.words import gains_of
 
 
 @compiled

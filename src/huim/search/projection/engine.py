@@ -17,7 +17,7 @@ from huim.search.prepare import given, longest
 from huim.search.projection import bond
 from huim.search.projection.rows import MOST_SLOTS
 from huim.search.projection.sparse import ENTRIES_AT_ONCE
-from huim.search.projection.state import BASKETS, NODE, PICK, TALLY, Cover, Level, Rules, Work
+from huim.search.projection.state import BASKETS, NODE, PICK, SPARSE, TALLY, Cover, Level, Rules, Work
 from huim.search.projection.table import TABLE_SIZE
 from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
 from huim.search.scratch import scratch
@@ -63,14 +63,16 @@ class Projection:
         return _as_level(*given(self._baskets, self._goal.include))
 
     def prepare(self, buffer: Buffer) -> Task:
-        """Return the root's branches. A root that was built for a lower cutoff serves again."""
-        root = self._root
-        if root is None or len(root.path) or not len(root.memory) or root.node["floor"][0] > self.cutoff.utility:
-            root = self._root = None  # frees its memory for the new one
-            root = self._root = self._visit_root(buffer)
+        """Return the root's branches. A wide root costs more than a short round of top-k, so it is kept."""
+        root, self._root, cutoff = self._root, None, self.cutoff
+        if root is not None and root.node["floor"][0] > cutoff.utility:
+            root, cutoff = None, Cutoff(cutoff.utility // 8)  # the next rounds may come down further
+        root = root or self._visit_root(buffer, cutoff)
+        if root.node["layout"][0] == SPARSE and len(root.path) == 0:
+            self._root = root
         return root._replace(branches=Branches.of(self._order_root(root)))
 
-    def _visit_root(self, buffer: Buffer) -> Task:
+    def _visit_root(self, buffer: Buffer, cutoff: Cutoff) -> Task:
         """Visit the node whose path is `include`."""
         baskets, goal = self._baskets, self._goal
         path = np.array(goal.include, np.int64)
@@ -79,7 +81,7 @@ class Projection:
         start["threshold"] = goal.thresholds[path].min(initial=LARGEST)
         start["floor"] = goal.thresholds.min(initial=LARGEST)
         worker = Worker(self, 3 * len(self.baskets.items) + 4 * baskets.size)
-        worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, self.cutoff, 1)
+        worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, cutoff, 1)
         return worker.give_root()
 
     def worker(self) -> "Worker":

@@ -10,15 +10,14 @@ from huim.search.words import sort_words
 @compiled
 def can_win_tie(parent: Level, node: Node, work: Work, last: Ints, min_length: int) -> bool:
     """Tell whether an itemset below the node could be shorter than `last`, or as long with lower codes."""
-    room = len(last) - node.length
-    if room <= 0:
+    room, picks = len(last) - node.length, work.picks[: node.picked]
+    if room <= 0 or len(last) < min_length or bound_within(picks, parent.utilities, room, work.words) < node.floor:
         return False
     if room > node.live:
         return True
-    if room > 1 and len(last) > min_length:
-        picks = work.picks[: node.picked]
-        if bound_within(picks, parent.utilities, room - 1, work.words) >= node.floor:
-            return True
+    may_be_shorter = room > 1 and len(last) > min_length
+    if may_be_shorter and bound_within(picks, parent.utilities, room - 1, work.words) >= node.floor:
+        return True
     for i in range(node.live):
         work.words[i] = parent.codes[work.sources[i]]
     sort_words(work.words, node.live, work.ordered)
