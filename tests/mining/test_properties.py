@@ -35,7 +35,7 @@ def _sizes(request, monkeypatch):
         monkeypatch.setattr(order, "BUCKET", 16)
         monkeypatch.setattr(best, "SLACK", 0)
         monkeypatch.setattr(descent, "FLOOD", 0)
-        monkeypatch.setattr(descent, "FLOOD_PER_K", 1)
+        monkeypatch.setattr(descent, "FLOOD_PER_K", 1.5)
 
 
 @pytest.mark.usefixtures("_sizes")

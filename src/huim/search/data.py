@@ -49,7 +49,12 @@ class Found(NamedTuple):
         """Return these itemsets, in this order."""
         starts = starts_of(self.starts[1:][rows] - self.starts[:-1][rows])
         items = np.empty(starts[-1], self.items.dtype)
-        _gather(self.items.view(np.uint8), self.starts[:-1][rows] * items.itemsize, starts * items.itemsize, items.view(np.uint8))
+        _gather(
+            self.items.view(np.uint8),
+            self.starts[:-1][rows] * items.itemsize,
+            starts * items.itemsize,
+            items.view(np.uint8),
+        )
         return Found(starts, items, self.utilities[rows], self.counts[rows])
 
 

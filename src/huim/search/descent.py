@@ -1,9 +1,9 @@
 """Guessing the k-th utility, from above.
 
-A search that starts far too low can drown in the subsets of a few large baskets, while one that starts too high
-ends quickly. So top-k runs in rounds. Each starts from a guess and raises its cutoff as it goes. If it finds too
-few, their utilities tell how far to come down. If it is flooded, it stops, and the next guess is higher. The
-guesses decide only how long this takes, never the answer.
+A search that starts far too low can drown in the subsets of a few large baskets, while one that starts too
+high ends quickly. So top-k runs in rounds. Each starts from a guess and raises its cutoff as it goes. If it
+finds too few, their utilities tell how far to come down. If it is flooded, it stops, and the next guess is
+higher. The guesses decide only how long this takes, never the answer.
 
 A guess is a *level*, which orders itemsets by utility and then by shortness. Levels within one utility only
 matter where countless itemsets tie.

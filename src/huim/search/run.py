@@ -129,7 +129,9 @@ class Run:
                 return found
             else:
                 descent.come_down(found)
-            self._rounds[:] = [max(self._rounds, key=lambda best: (min(best.offered, k), best.cutoff.utility))]
+            self._rounds[:] = [
+                max(self._rounds, key=lambda best: (min(best.offered, k), best.cutoff.utility))
+            ]
             yield None
 
     def _search(
@@ -150,7 +152,9 @@ class Run:
             buffer.size[0] = 0
             return cutoff
 
-        scheduler = self._scheduler = Scheduler(engine, self._threads, lambda: new_buffer(limit, length), drain)
+        scheduler = self._scheduler = Scheduler(
+            engine, self._threads, lambda: new_buffer(limit, length), drain
+        )
         try:
             scheduler.start(on_end=lambda: send(None))
             while True:

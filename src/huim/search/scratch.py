@@ -1,6 +1,7 @@
 """Working memory for kernels, which the next search can use again.
 
-Fresh pages from the operating system can cost more than a small search itself, and top-k runs several in a row.
+Fresh pages from the operating system can cost more than a small search itself, and top-k runs several in a
+row.
 """
 
 import weakref

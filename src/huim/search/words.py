@@ -2,7 +2,18 @@
 
 from huim.arrays import Ints
 from huim.compiled import compiled, inlined
-from huim.compiled.primitives import LANES, add, at_least, count_bits, larger, load, load_rest, splat, store, total
+from huim.compiled.primitives import (
+    LANES,
+    add,
+    at_least,
+    count_bits,
+    larger,
+    load,
+    load_rest,
+    splat,
+    store,
+    total,
+)
 
 LARGEST = 2**63 - 1
 RUN = 32

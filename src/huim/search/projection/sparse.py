@@ -42,8 +42,8 @@ def pick_rows(level: Level, item: int, picks: Array, shortest: int, closing: boo
 def list_entries(node: Node, first: int, work: Work) -> tuple[int, Ints]:
     """List the entries of some picks from `first` on, each as `pick << 32 | entry`. Return the next pick too.
 
-    Rows are often a few entries long, so a loop over each would mostly mispredict where it ends. One loop over
-    this list does not.
+    Rows are often a few entries long, so a loop over each would mostly mispredict where it ends. One loop
+    over this list does not.
     """
     listed, last, picked = 0, first, node.picked
     while last < picked and listed < ENTRIES_AT_ONCE:
@@ -78,7 +78,11 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
         first, entries = list_entries(node, first, work)
         node.entries += len(entries)
         for entry in entries:
-            pick, item, utility = work.picks[entry >> 32], level.items[entry & LOW_HALF], level.utilities[entry & LOW_HALF]
+            pick, item, utility = (
+                work.picks[entry >> 32],
+                level.items[entry & LOW_HALF],
+                level.utilities[entry & LOW_HALF],
+            )
             tally, bound, weight = tallies[item], pick.bound, pick.weight
             touched[n_touched] = item
             n_touched += tally.count == 0

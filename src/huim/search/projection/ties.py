@@ -11,7 +11,11 @@ from huim.search.words import sort_words
 def can_win_tie(parent: Level, node: Node, work: Work, last: Ints, min_length: int) -> bool:
     """Tell whether an itemset below the node could be shorter than `last`, or as long with lower codes."""
     room, picks = len(last) - node.length, work.picks[: node.picked]
-    if room <= 0 or len(last) < min_length or bound_within(picks, parent.utilities, room, work.words) < node.floor:
+    if (
+        room <= 0
+        or len(last) < min_length
+        or bound_within(picks, parent.utilities, room, work.words) < node.floor
+    ):
         return False
     if room > node.live:
         return True
