@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 import polars as pl
 
 from huim.errors import Interrupted, LimitError
 from huim.itemsets import Itemsets, Stats, to_frame
-from huim.options import Options, ReadOptions
+from huim.options import Options
 from huim.options.asking import DEFAULT_MAX_RESULTS
 from huim.query import check, resolve
 from huim.readers import Source, read
@@ -71,8 +71,7 @@ def _start(source: Source, options: Options, keep: bool, hold: bool = False) -> 
     query, settings = check(options)
     if hold and settings.max_results is None:
         settings = replace(settings, max_results=DEFAULT_MAX_RESULTS)
-    reading: Any = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
-    data = read(source, **reading)
+    data = read(source, **query.reading)
     return Watch(data, resolve(query, data, assume=hold and settings.algorithm == "auto"), settings, keep)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
+from huim.compiled import seconds_compiling
 from huim.errors import LimitError
 from huim.machine import free_memory
 from huim.query import Question, Settings
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 BAR_AFTER, BAR_EVERY, HINT_EVERY = 1.0, 0.1, 10.0  # seconds
 SPARE_MEMORY = 256 * 2**20
+UNHELD = "`huim count` and `stream` hold no results, and have no limit unless you set one."
 
 log = logging.getLogger("huim.progress")
 
@@ -28,13 +30,15 @@ class Watch:
     def __init__(self, data: Transactions, question: Question, settings: Settings, keep: bool) -> None:
         self.data, self.question, self.settings = data, question, settings
         self.run = Run(data.baskets, question.goal, settings.algorithm, settings.threads, keep)
-        self._started = time.perf_counter()
+        self._advice = ways_out(question, settings)
+        self._started = time.perf_counter() - seconds_compiling()
         self._bar: Bar | None = None
         self._next_bar, self._next_hint, self._next_memory_check = BAR_AFTER, HINT_EVERY, SPARE_MEMORY // 8
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._started
+        """How long the search has run. Compiling does not count, so a limit means the same on a first run."""
+        return time.perf_counter() - seconds_compiling() - self._started
 
     def batches(self, held: list[Found] | None = None) -> Generator[Found, None, None]:
         """Yield the results as they come. They are also added to `held`, while memory lasts."""
@@ -53,7 +57,7 @@ class Watch:
                     self._check(passed if self.run.keeps else self.run.found, held_bytes + self.run.held)
             self._check_size(self.run.found)
         except MemoryError:
-            raise LimitError(f"The search ran out of memory. {self._ways_out()}") from None
+            raise LimitError(f"The search ran out of memory. {self._advice}") from None
         finally:
             if self._bar:
                 self._bar.close()
@@ -62,15 +66,15 @@ class Watch:
         self._check_size(found)
         seconds, limit = self.seconds, self.settings.time_limit
         if limit is not None and seconds > limit and not self.run.finished:
-            raise LimitError(f"The search ran past `time_limit={limit:g}`. {self._ways_out()}")
+            raise LimitError(f"The search ran past `time_limit={limit:g}`. {self._advice}")
         if held_bytes > self._next_memory_check:
             self._next_memory_check = held_bytes + SPARE_MEMORY // 8
             if free_memory() < 1.25 * held_bytes + SPARE_MEMORY:  # sorting them needs that much
-                raise LimitError(f"The results would exhaust memory. {self._ways_out()} {self._unheld()}")
+                raise LimitError(f"The results would exhaust memory. {self._advice} {UNHELD}")
         if seconds > self._next_hint:
             self._next_hint = 3 * seconds
             level = logging.WARNING if self.settings.progress else logging.INFO
-            log.log(level, "Still searching after %.0f s: %s. %s", seconds, self._status(), self._ways_out())
+            log.log(level, "Still searching after %.0f s: %s. %s", seconds, self._status(), self._advice)
         if seconds > self._next_bar and self.settings.progress:
             from huim.progress import Bar
 
@@ -81,7 +85,7 @@ class Watch:
         if (most := self.settings.max_results) is not None and found > most:
             raise LimitError(
                 f"There are more than {most:,} itemsets, the limit that `max_results` sets. "
-                f"{self._ways_out()} {self._unheld()}"
+                f"{self._advice} {UNHELD}"
             )
 
     def _status(self) -> str:
@@ -89,16 +93,16 @@ class Watch:
             return f"the threshold has risen to {self.data.amount(self.run.cutoff):,}"
         return f"{self.run.found:,} found" if self.run.found else "searching"
 
-    def _ways_out(self) -> str:
-        """Name the options that would make the search smaller."""
-        given = self.question.options
-        ways = ["a lower `top_k`"] if "top_k" in given else ["`top_k=100`"]
-        ways += ["a higher `min_utility`"]
-        ways += ["a lower `max_length`" if "max_length" in given else "`max_length=3`"]
-        ways += ["a higher `min_support`" if "min_support" in given else "`min_support=20`"]
-        ways += ['`kind="closed"`'] if self.question.goal.kind == "all" else []
-        engine = "" if self.settings.algorithm == "auto" else ', with `algorithm="auto"`'
-        return f"Try {', '.join(ways[:-1])} or {ways[-1]}{engine}."
 
-    def _unheld(self) -> str:
-        return "Counting and streaming hold no results: see `huim count` and `stream`."
+def ways_out(question: Question, settings: Settings) -> str:
+    """Name the options that would make the search smaller."""
+    given = question.options
+    ways = [
+        "a lower `top_k`" if "top_k" in given else "`top_k=100`",
+        "a higher `min_utility`",
+        "a lower `max_length`" if "max_length" in given else "`max_length=3`",
+        "a higher `min_support`" if "min_support" in given else "`min_support=20`",
+        *(['`kind="closed"`'] if question.goal.kind == "all" else []),
+    ]
+    engine = "" if settings.algorithm == "auto" else ', with `algorithm="auto"`'
+    return f"Try {', '.join(ways[:-1])} or {ways[-1]}{engine}."

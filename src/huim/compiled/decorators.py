@@ -1,11 +1,14 @@
 """The decorators that compile a function, and the one place that holds Numba's options."""
 
 import functools
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from huim.compiled.cache import KernelCache
@@ -16,6 +19,31 @@ R = TypeVar("R")
 
 # Without Numba's runtime (`_nrt`) there is no reference counting, and nothing to set up at start.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+
+
+class _Stopwatch:
+    def __init__(self) -> None:
+        self._state: tuple[float, float | None] = 0.0, None  # one value, so that other threads see it whole
+
+    def seconds(self) -> float:
+        total, since = self._state
+        return total if since is None else total + time.perf_counter() - since
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._state = self.seconds(), time.perf_counter()
+        try:
+            yield
+        finally:
+            self._state = self.seconds(), None
+
+
+_clock = _Stopwatch()
+
+
+def seconds_compiling() -> float:
+    """Return how long this process has spent compiling kernels or loading them, up to this moment."""
+    return _clock.seconds()
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
@@ -35,7 +63,8 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.cache
     def machine_code(shapes: tuple[Any, ...]) -> Any:
-        return dispatcher.compile(tuple(map(_numba_type, shapes)))
+        with global_compiler_lock, _clock.running():
+            return dispatcher.compile(tuple(map(_numba_type, shapes)))
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:

@@ -47,7 +47,7 @@ class SpanIteratorModel(models.StructModel):  # type: ignore[misc]
 
 def address(context: Any, builder: Any, span: Any, index: Any, count: int = 1) -> Any:
     """Emit the address of `count` elements from `index` on."""
-    # Loops over spans are short. This stops LLVM from unrolling them, which also cuts compile time by a third.
+    # Loops over spans are short. This stops LLVM from unrolling them, which also compiles faster.
     builder.function.attributes.add("optsize")
     if context.enable_boundscheck:
         for checked in (index, builder.add(index, WORD(count - 1))):

@@ -8,7 +8,7 @@ from typing import Any
 
 from huim.errors import QueryError
 from huim.machine import cores
-from huim.options import Options, QueryOptions
+from huim.options import Options, QueryOptions, ReadOptions
 from huim.options.asking import ALGORITHMS, KINDS
 from huim.query import numbers
 from huim.query.numbers import Quantity
@@ -23,6 +23,8 @@ class Query:
 
     given: Mapping[str, Any]
     """The options as the user wrote them."""
+    reading: ReadOptions
+    """How to read files, which goes for a file of thresholds too."""
     min_utility: Quantity | None = None
     min_support: Quantity | None = None
     top_k: int | None = None
@@ -48,11 +50,15 @@ def check(options: Mapping[str, Any]) -> tuple[Query, Settings]:
     for name in options:
         _one_of(name, Options.__annotations__, "There is no option")
     options = {name: value for name, value in options.items() if value is not None}
-    query = _query({name: options[name] for name in QueryOptions.__annotations__ if name in options})
+    query = _query(_those_of(QueryOptions, options), _those_of(ReadOptions, options))
     return query, _settings(options, query)
 
 
-def _query(given: dict[str, Any]) -> Query:
+def _those_of(group: type, options: Mapping[str, Any]) -> Any:
+    return {name: options[name] for name in group.__annotations__ if name in options}
+
+
+def _query(given: dict[str, Any], reading: ReadOptions) -> Query:
     for name in ("include", "exclude"):
         if labels := listed(given.pop(name, ())):
             given[name] = labels
@@ -65,7 +71,9 @@ def _query(given: dict[str, Any]) -> Query:
         "min_bond": numbers.share,
         "kind": lambda value, _: _one_of(str(value).lower(), KINDS, "`kind` cannot be"),
     }
-    query = Query(given, **{name: read(given[name], name) for name, read in readers.items() if name in given})
+    query = Query(
+        given, reading, **{name: read(given[name], name) for name, read in readers.items() if name in given}
+    )
     if query.min_length and query.max_length and query.min_length > query.max_length:
         raise QueryError(f"`min_length={query.min_length}` is above `max_length={query.max_length}`.")
     if query.kind == "maximal" and THRESHOLDS.isdisjoint(given):

@@ -91,7 +91,11 @@ def _thresholds(
         gains = (totals.gains if totals else _gains(data)) if query.min_utility.is_share else 0
         default = min(MAX_TOTAL, query.min_utility.of(gains, 10**data.scale))
     thresholds = np.full(len(data.labels), default, np.int64)
-    notes = () if table is None else _fill(thresholds, read_per_item(table, "item_min_utility"), data)
+    notes = (
+        ()
+        if table is None
+        else _fill(thresholds, read_per_item(table, "item_min_utility", query.reading), data)
+    )
     thresholds[exclude] = thresholds.max(initial=0)
     if unlisted := np.flatnonzero(thresholds == UNLISTED).tolist():
         raise QueryError(

@@ -35,7 +35,7 @@ class Descent:
         self._high = (int(gains.sum()) + 1) * self._lengths
         self._flooded: int | None = None  # the highest level at which there was a flood
         self._is_near = False  # whether a round has found a fair share of k. Until then, floods stop early.
-        self._misses = self._floods = 0
+        self._guess = self._misses = self._floods = 0
         one_will_do = goal.min_support <= 1 and goal.max_length >= self._lengths and goal.kind == "all"
         self._basket = richest(baskets) if one_will_do else np.zeros(0, np.int64)
         self._aim(_first_guess(gains, counts / max(1, baskets.size), k, goal.max_length) * self._lengths)
@@ -104,7 +104,7 @@ class Descent:
 
 
 def _first_guess(gains: Ints, shares: Array, k: int, max_length: int) -> int:
-    """In sparse data the best itemsets are single items. In dense data they are sets of the commonest ones."""
+    """In sparse data the best itemsets are single items, and in dense data sets of the commonest ones."""
     if len(gains) == 0:
         return 0
     single = np.sort(gains)[-min(k, 2 * FEWEST_TO_FIT, len(gains))]

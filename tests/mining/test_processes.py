@@ -1,0 +1,143 @@
+"""Threads, forks, signals, memory caps and the kernel cache."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import huim
+from tests.reference import rows
+from tests.shared_data import FOLDER, needs_data
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork, signals or ulimit")
+
+
+def start(code, **env):
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env={**os.environ, **env})
+
+
+def output_of(code, **env):
+    with start(code, **env) as process:
+        try:
+            return process.communicate(timeout=300)[0].strip()
+        finally:
+            process.kill()
+
+
+def test_threads_mine_at_once():
+    data = huim.generate(baskets=3000, items=200, basket_length=6, seed=1)
+    queries = [{"top_k": 300}, {"min_utility": "0.3%"}, {"min_utility": "0.3%", "kind": "closed"}] * 4
+    with ThreadPoolExecutor(6) as pool:
+        together = list(pool.map(lambda query: rows(huim.mine(data, **query)), queries))
+    assert together == [rows(huim.mine(data, threads=1, **query)) for query in queries]
+
+
+@posix_only
+def test_a_forked_worker_mines():
+    code = """
+        import multiprocessing, huim
+        data = huim.read([{"a": 1, "b": 2}, {"a": 3}])
+        def job(least):
+            return huim.mine(data, min_utility=least, threads=2)
+        job(1).to_polars()
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print([result.to_polars()["utility"].to_list() for result in pool.map(job, [3, 4])])
+    """
+    assert output_of(code) == "[[4, 3], [4]]"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [("count(baskets)", "KeyboardInterrupt"), ("mine(baskets, top_k=3)", "Interrupted 3 False")],
+)
+def test_ctrl_c(call, expected):
+    code = f"""
+        import logging, random, sys, huim, huim.watch
+        rng = random.Random(0)
+        baskets = [dict.fromkeys(rng.sample(range(400), 300), 1) for _ in range(400)]
+        huim.watch.HINT_EVERY = 1
+        logging.basicConfig(stream=sys.stdout)
+        try:
+            huim.{call[:-1]}, progress=True)
+        except huim.Interrupted as stop:
+            print("Interrupted", len(stop.partial), stop.partial.complete)
+        except KeyboardInterrupt:
+            print("KeyboardInterrupt")
+    """
+    with start(code) as process:
+        assert "Still searching" in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[0].splitlines()[-1] == expected
+        assert process.returncode == 0
+
+
+@posix_only
+@needs_data
+def test_billions_of_answers_end_at_the_limit():
+    command = [
+        sys.executable,
+        "-m",
+        "huim",
+        "mine",
+        FOLDER / "benchmark/ecommerce.txt.gz",
+        "--min-utility=100000",
+    ]
+    capped = ["sh", "-c", 'ulimit -v 4000000; exec "$@"', "sh", *command]
+    done = subprocess.run(capped, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "--top-k" in done.stderr
+
+
+class TestCache:
+    """On a small kernel in a copy of the package, whose callee is in another file."""
+
+    CALL = """
+        import logging, sys, numpy as np
+        from huim.probe.caller import call
+        logging.basicConfig(stream=sys.stdout, level=logging.INFO, format="compiled%(name).0s")
+        print(call(np.ones(1, np.int64)))
+    """
+
+    @pytest.fixture
+    def env(self, tmp_path):
+        package = shutil.copytree(Path(huim.__file__).parent, tmp_path / "huim")
+        (package / "probe").mkdir()
+        head = "from huim.compiled import compiled, kernel\n"
+        (package / "probe/callee.py").write_text(head + "@compiled\ndef more(a): return a[0] + 1\n")
+        body = "from huim.probe.callee import more\n@kernel\ndef call(a): return more(a)\n"
+        (package / "probe/caller.py").write_text(head + body)
+        return {"PYTHONPATH": str(tmp_path), "HUIM_CACHE_DIR": str(tmp_path / "cache")}
+
+    def test_processes_fill_it_together_and_an_upgrade_is_noticed(self, env, tmp_path):
+        with ThreadPoolExecutor(3) as pool:
+            outputs = list(pool.map(lambda _: output_of(self.CALL, **env), range(3)))
+        assert {output.split()[-1] for output in outputs} == {"2"}
+        assert output_of(self.CALL, **env) == "2"
+        callee = tmp_path / "huim/probe/callee.py"
+        callee.write_text(callee.read_text().replace("+ 1", "+ 20"))
+        assert output_of(self.CALL, **env) == "compiled\n21"
+
+    def test_a_damaged_entry_is_compiled_again(self, env, tmp_path):
+        output_of(self.CALL, **env)
+        [entry] = (tmp_path / "cache").iterdir()
+        entry.write_bytes(entry.read_bytes()[:1000])
+        assert output_of(self.CALL, **env) == "compiled\n2"
+        assert output_of(self.CALL, **env) == "2"
+
+    def test_no_writable_folder(self, env, tmp_path):
+        (tmp_path / "cache").write_text("a file, which not even root can write into")
+        assert output_of(self.CALL, **env) == "compiled\n2"
+
+    @posix_only
+    def test_a_full_disk(self, env, tmp_path):
+        full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
+        assert output_of(full + textwrap.dedent(self.CALL), **env) == "compiled\n2"
+        assert list((tmp_path / "cache").iterdir()) == []
