@@ -1,0 +1,23 @@
+"""Mining on Apache Spark, for data that outgrows one machine. The answers are those of `huim.mine`.
+
+1. `reading` turns order lines into codes and units, and `baskets` gathers them into blocks of whole baskets.
+2. `planner` measures the top of the search tree (`nodes`) and splits it by first item into `shards`.
+3. `search` sends each shard its baskets, and the executors run `huim.search` on them (`tasks`).
+4. `results` labels and sorts what they find.
+
+All of it moves as whole arrays in a `bag`. The driver holds a few numbers for each item, and no baskets.
+"""
+
+from importlib.util import find_spec
+
+from huim.errors import HuimError
+
+if not all(map(find_spec, ("pyspark", "pyarrow", "pandas"))):
+    raise HuimError("Mining on Spark needs PySpark. Install it with: pip install 'huim[spark]'")
+
+from huim.spark.baskets import SparkTransactions
+from huim.spark.cluster import SparkError
+from huim.spark.mining import Answer, answer, count, mine
+from huim.spark.reading import read
+
+__all__ = ["Answer", "SparkError", "SparkTransactions", "answer", "count", "mine", "read"]

@@ -1,0 +1,196 @@
+"""Baskets that stay on the executors, and how order lines become them."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import reduce
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from huim.arrays import Array, Ints, starts_of
+from huim.readers.assembly import assemble, check_size
+from huim.readers.distinct import codes_in
+from huim.readers.sales import _note_on_returns
+from huim.readers.units import rescale, too_large
+from huim.search.data import MAX_TOTAL, Baskets
+from huim.spark.bag import Bag
+from huim.spark.values import Block, Pair, joined, sums_of, totals_by
+from huim.transactions import Transactions
+
+BLOCK = 1_000_000  # lines
+DATA, TOTALS = 0, 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SparkTransactions:
+    """Baskets on the executors, ready to be mined any number of times. `huim.spark.read` makes them.
+
+    `unpersist()`, or the end of a `with` block, frees their space.
+    """
+
+    stored: Bag
+    catalogue: Transactions
+    """The labels, names, scale and notes, with one basket that holds all of each item's gains."""
+    size: int
+    supports: Ints
+    bounds: Ints
+    """The gains of each item's baskets: its TWU."""
+    total_utility: int | Decimal
+    nbytes: int
+    """The size of the blocks."""
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __repr__(self) -> str:
+        size = f"{self.size:,} baskets, {len(self.supports):,} items"
+        return f"<SparkTransactions: {size}, total utility {self.total_utility:,}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.unpersist()
+
+    @property
+    def items(self) -> list[Any]:
+        """The items' labels, sorted."""
+        return self.catalogue.items
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the reader chose, and what it skipped."""
+        return self.catalogue.notes
+
+    @property
+    def blocks(self) -> Bag:
+        return self.stored.without([TOTALS])
+
+    def unpersist(self) -> None:
+        self.stored.free()
+
+
+class Piece(NamedTuple):
+    """Some lines, each as a position in `orders`, one in `labels`, and whole units of `10 ** -scale`."""
+
+    orders: pl.DataFrame
+    """Each one's `id`, and whether it `has_sale`: a line that is no return."""
+    labels: pl.Series
+    rows: Array
+    items: Array
+    units: Array
+    scale: int
+
+
+class Totals(NamedTuple):
+    """Sums over blocks. The arrays go with the item codes."""
+
+    baskets: int
+    refunds: int
+    """The baskets that have only returns."""
+    net: int
+    unsigned: int
+    nbytes: int
+    supports: Ints
+    bounds: Ints
+    gains: Ints
+    divisors: Ints
+    """Not a sum: the greatest common divisor of the item's utilities."""
+
+    def plus(self, other: "Totals") -> "Totals":
+        sums = (left + right for left, right in zip(self, other, strict=True))  # type: ignore[operator]
+        return Totals(*sums)._replace(divisors=np.gcd(self.divisors, other.divisors))
+
+
+def gather(pieces: Bag, n_lines: int, catalogue: Transactions, returns: int = 0) -> SparkTransactions:
+    """Bring each order's lines together, in blocks. `catalogue` has all labels and the finest scale."""
+    labels, scale, n_blocks = catalogue.labels, catalogue.scale, -(-n_lines // BLOCK)
+
+    def build(_: int, shares: Iterator[tuple[pl.DataFrame, Block]]) -> Iterator[Pair]:
+        baskets, refunds = _assembled(shares, len(labels), scale)
+        block = Block.of(np.diff(baskets.starts), baskets.items, baskets.utilities)
+        yield DATA, block
+        yield TOTALS, _totals(baskets, refunds, block.nbytes)
+
+    stored = pieces.map(lambda piece: _deal(piece, labels, scale, n_blocks)).group(n_blocks, build).keep()
+    try:
+        nothing = Totals(0, 0, 0, 0, 0, *np.zeros((4, len(labels)), np.int64))
+        [totals] = stored.without([DATA]).merged(lambda each: [reduce(Totals.plus, each, nothing)]) or [
+            nothing
+        ]
+        check_size(totals.baskets, 0)
+        if totals.unsigned >= MAX_TOTAL:
+            raise too_large(scale)
+    except BaseException:
+        stored.free()
+        raise
+    net, catalogue = catalogue.amount(totals.net), _with_totals(catalogue, totals, returns)
+    return SparkTransactions(
+        stored, catalogue, totals.baskets, totals.supports, totals.bounds, net, totals.nbytes
+    )
+
+
+def _deal(piece: Piece, labels: pl.Series, scale: int, n_blocks: int) -> Iterator[Pair]:
+    """Yield each block's share of the lines, with their final codes and units, and their orders' ids."""
+    # A checksum, since other hashes may differ between machines.
+    checksums = map(zlib.crc32, piece.orders["id"].cast(pl.Binary).to_list())
+    homes = np.fromiter(checksums, np.int64, len(piece.orders)) % n_blocks
+    orders = np.argsort(homes, kind="stable")
+    rows = np.argsort(orders)[piece.rows]
+    lines = np.argsort(rows)
+    items, units = (
+        codes_in(piece.labels.cast(labels.dtype), labels)[piece.items[lines]],
+        piece.units[lines].astype(np.int64),
+    )
+    rescale(units, piece.scale, scale)
+    lengths = np.bincount(rows, minlength=len(orders))
+    starts = starts_of(lengths)
+    for home, (first, last) in enumerate(pairwise(starts_of(np.bincount(homes)).tolist())):
+        if first < last:
+            entries = slice(starts[first], starts[last])
+            share = Block.of(lengths[first:last], items[entries], units[entries])
+            yield home, (piece.orders[orders[first:last]], share)
+
+
+def _assembled(shares: Iterator[tuple[pl.DataFrame, Block]], n_items: int, scale: int) -> tuple[Baskets, int]:
+    """Join the parts of each order, and add up its lines for one item. Also count the refunds."""
+    ids, blocks = zip(*shares, strict=True)
+    parts, orders = joined(blocks, n_items), pl.concat(ids)
+    rows = np.repeat(codes_in(orders["id"], orders["id"].unique()), np.diff(parts.starts))
+    lines = np.argsort(rows)
+    baskets = assemble(
+        starts_of(np.bincount(rows)), parts.items[lines], parts.utilities[lines], n_items, scale
+    )
+    return baskets, baskets.size - orders["id"].filter(orders["has_sale"]).n_unique()
+
+
+def _totals(baskets: Baskets, refunds: int, nbytes: int) -> Totals:
+    starts, items, utilities, n_items = baskets
+    gains, lengths, divisors = np.maximum(utilities, 0), np.diff(starts), np.zeros(n_items, np.int64)
+    np.gcd.at(divisors, items, utilities)
+    return Totals(
+        baskets=baskets.size,
+        refunds=refunds,
+        net=int(utilities.sum()),
+        unsigned=int(np.abs(utilities).sum()),
+        nbytes=nbytes,
+        supports=np.bincount(items, minlength=n_items),
+        bounds=totals_by(items, np.repeat(sums_of(gains, lengths), lengths), n_items),
+        gains=totals_by(items, gains, n_items),
+        divisors=divisors,
+    )
+
+
+def _with_totals(catalogue: Transactions, totals: Totals, returns: int) -> Transactions:
+    """Add what thresholds are made from: the items' gains and unit profits."""
+    n_items = len(catalogue.labels)
+    basket = Baskets(np.array([0, n_items]), np.arange(n_items, dtype=np.int32), totals.gains, n_items)
+    profits = catalogue.unit_profits or tuple(
+        Decimal(catalogue.amount(each)) for each in totals.divisors.tolist()
+    )
+    notes = (*catalogue.notes, *_note_on_returns(returns, totals.refunds))
+    return replace(catalogue, baskets=basket, unit_profits=profits, notes=notes)

@@ -1,0 +1,84 @@
+"""`huim mine --spark` and `huim count --spark`, which start a session of their own."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+from pyspark.errors import PySparkRuntimeError
+from pyspark.sql import DataFrame, SparkSession
+
+from huim.cli.flags import as_flags
+from huim.cli.terminal import note
+from huim.machine import cores
+from huim.options import ReadOptions
+from huim.spark import mining
+from huim.spark.bag import Bag
+from huim.spark.baskets import SparkTransactions
+from huim.spark.cluster import SparkError, spark_errors
+from huim.spark.files import read_path
+from huim.writers.display import counted
+
+LOOPBACK = "127.0.0.1"
+
+
+@contextmanager
+def run(master: str, source: str, options: dict[str, Any]) -> Iterator[Iterator[pl.DataFrame]]:
+    """Mine a path, and give the results in their order as one or more frames."""
+    with _baskets(master, source, options) as (data, asking):
+        result = mining.answer(data, **asking)
+        yield _frames(result.frame) if result.size else iter([pl.DataFrame(result.frame.toArrow())])
+        note(f"{counted(result.size, 'itemset')}.")
+        if result.assumed:
+            note(f"Assumed: {as_flags({name: result.options[name] for name in result.assumed})}")
+        for line in result.notes[len(data.notes) :]:
+            note(line, color="yellow")
+
+
+def count(master: str, source: str, options: dict[str, Any]) -> int:
+    with _baskets(master, source, options) as (data, asking):
+        return mining.count(data, **asking)
+
+
+@contextmanager
+def _baskets(master: str, source: str, options: dict[str, Any]) -> Iterator[tuple[SparkTransactions, Any]]:
+    """Start Spark and read. Give the baskets, and the options that are not for reading."""
+    mining.check_all(options)
+    reading: Any = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
+    with warnings.catch_warnings(), spark_errors():
+        warnings.filterwarnings("ignore", module="pyspark")
+        with _session(master, bool(options.get("progress"))) as session:
+            data = read_path(session, source, reading)
+            for line in data.notes:
+                note(line)
+            yield data, {name: value for name, value in options.items() if name not in reading}
+
+
+def _session(master: str, progress: bool) -> SparkSession:
+    builder = SparkSession.builder
+    if master.startswith("sc://"):
+        return builder.remote(master).getOrCreate()
+    settings: dict[str, Any] = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": progress}
+    if master.startswith("local"):
+        settings |= {
+            "spark.driver.host": LOOPBACK,
+            "spark.driver.bindAddress": LOOPBACK,
+            "spark.ui.enabled": False,
+        }
+        os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)
+        os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{512 * (cores() + 1)}m")
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    try:
+        return builder.master(master).appName("huim").config(map=settings).getOrCreate()
+    except PySparkRuntimeError as error:
+        raise SparkError(
+            "Spark did not start. It needs Java 17 or later, on the PATH or at JAVA_HOME."
+        ) from error
+
+
+def _frames(results: DataFrame) -> Iterator[pl.DataFrame]:
+    """Fetch one partition at a time."""
+    return Bag.of(results, lambda batches: ((0, pl.DataFrame(batch)) for batch in batches)).in_turn()

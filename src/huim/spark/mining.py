@@ -1,0 +1,135 @@
+"""The ways to ask on Spark: `mine`, `answer` and `count`."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+from pyspark.sql import DataFrame
+
+from huim.errors import Interrupted, LimitError, QueryError
+from huim.options import ReadOptions
+from huim.options.asking import DEFAULT_MAX_RESULTS
+from huim.options.sharding import ShardOptions, SparkOptions
+from huim.query import Query, Question, Settings, Totals, check, numbers, resolve
+from huim.query.strictness import why_empty
+from huim.spark.baskets import SparkTransactions
+from huim.spark.cluster import cores, spark_errors
+from huim.spark.planner import Sizing
+from huim.spark.reading import read
+from huim.spark.results import to_spark
+from huim.spark.search import OverrunError, Search
+from huim.spark.tasks import Report
+from huim.watch import Watch
+
+SHARDS_PER_CORE = 4
+SHARD_MEMORY = "600MB"
+LEAST_MEMORY = 1000
+
+log = logging.getLogger("huim.spark")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A result, and how it came about."""
+
+    frame: DataFrame
+    size: int
+    options: Mapping[str, Any]
+    """The query options that ask the same, with those that were assumed."""
+    assumed: tuple[str, ...]
+    notes: tuple[str, ...]
+    shards: tuple[Report, ...]
+    """What each shard received, and how long it searched."""
+
+
+def mine(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> DataFrame:
+    """Find what `huim.mine` would in a Spark DataFrame of order lines, and return a Spark DataFrame.
+
+    The search runs now. A large result is cached on the executors until you call its `unpersist()`.
+    """
+    result = answer(source, **options)
+    for note in result.notes:
+        log.info(note)
+    return result.frame
+
+
+def answer(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> Answer:
+    """Like `mine`, but also return the notes, the assumed options and the shards' figures."""
+    with _searched(source, options, keep=True) as (data, question, search):
+        notes = (*data.notes, *question.notes)
+        if search.size == 0:
+            notes += (why_empty(question, data.catalogue, may_search=False),)
+        frame = to_spark(data, search.held, search.stored, search.size)
+        return Answer(frame, search.size, question.options, question.assumed, notes, tuple(search.reports))
+
+
+def count(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> int:
+    """Count the itemsets that pass all the options, without storing them. Nothing is assumed."""
+    with _searched(source, options, keep=False) as (_, _, search):
+        return search.size
+
+
+def check_all(options: Mapping[str, Any]) -> tuple[Query, Settings, int | None, int]:
+    """Check what needs no data and no cluster. Also return `shards`, and `shard_memory` in bytes."""
+    local = {name: value for name, value in options.items() if name not in ShardOptions.__annotations__}
+    query, settings = check(local)
+    if settings.algorithm != "auto":
+        raise QueryError(f'The algorithm {settings.algorithm} runs on one machine. Use `algorithm="auto"`.')
+    if options.get("threads") is None:
+        settings = replace(settings, threads=1)
+    shards, memory = options.get("shards"), options.get("shard_memory")
+    shards = None if shards is None else numbers.whole_number(shards, "shards")
+    return query, settings, shards, _bytes(SHARD_MEMORY if memory is None else memory)
+
+
+@contextmanager
+def _searched(
+    source: DataFrame | SparkTransactions, options: SparkOptions, keep: bool
+) -> Iterator[tuple[SparkTransactions, Question, Search]]:
+    """Run the search, and afterwards free all that it cached."""
+    query, settings, shards, memory = check_all(options)
+    if keep and settings.max_results is None:
+        settings = replace(settings, max_results=DEFAULT_MAX_RESULTS)
+    reading: Any = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
+    with ExitStack() as stack:
+        stack.enter_context(spark_errors())
+        data = read(source, **reading)
+        if data is not source:
+            stack.enter_context(data)
+        totals = Totals(len(data), int(data.catalogue.baskets.utilities.sum()))
+        question = resolve(query, data.catalogue, assume=keep, totals=totals)
+        n_cores = cores(data.stored.session)
+        sizing = Sizing(n_cores, shards or SHARDS_PER_CORE * n_cores, memory, settings.threads)
+        search = Search(data, question.goal, settings, sizing)
+        stack.callback(search.free)
+        try:
+            search.run(keep)
+        except OverrunError as overrun:
+            size = min(search.size, settings.max_results or 0)
+            partial = to_spark(data, search.held, search.stored, size, complete=False) if keep else None
+            message = f"{_overrun(overrun.option, settings)} {Watch(data.catalogue, question, settings, keep)._ways_out()}"
+            raise LimitError(message, partial) from None
+        except KeyboardInterrupt:
+            if not keep or question.goal.top_k is None or search.size == 0:
+                raise
+            raise Interrupted(to_spark(data, search.held, [], search.size, complete=False)) from None
+        yield data, question, search
+
+
+def _overrun(option: str, settings: Settings) -> str:
+    if option == "max_results":
+        return f"There are more than {settings.max_results:,} itemsets, the limit that `max_results` sets."
+    if option == "time_limit":
+        return f"The search ran past `time_limit={settings.time_limit:g}`."
+    return "The itemsets that may be maximal take more than `shard_memory`."
+
+
+def _bytes(size: Any) -> int:
+    """Read a number of bytes, or a size such as 600MB or 2g. As in Spark, a kilobyte is 1,024 bytes."""
+    parts = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) *([kmgt]?)i?b?", str(size).strip().lower())
+    if not parts or (exact := int(float(parts[1]) * 1024 ** " kmgt".index(parts[2] or " "))) < LEAST_MEMORY:
+        raise QueryError(f"`shard_memory` must be a size such as 600MB or 2GB, not {size!r}.")
+    return min(exact, 2**37)  # so that a shard's entries can be numbered in 32 bits

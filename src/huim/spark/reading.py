@@ -1,0 +1,206 @@
+"""A Spark DataFrame of order lines, read by the same plan as a local table."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple, Unpack
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, types
+from pyspark.sql import functions as sql
+
+from huim.errors import InputError, QueryError
+from huim.options import ReadOptions
+from huim.readers import check_options, identity
+from huim.readers.chooser import Chooser
+from huim.readers.distinct import codes_in, is_text
+from huim.readers.headers import distinct_headers
+from huim.readers.labels import sort_labels
+from huim.readers.lines import Lines, Plan
+from huim.readers.plan import make_plan, wanted_columns
+from huim.readers.priced import unit_profits
+from huim.readers.sales import usual_names
+from huim.readers.units import to_units
+from huim.search.data import Baskets
+from huim.spark.bag import Bag
+from huim.spark.baskets import DATA, TOTALS, Piece, SparkTransactions, gather
+from huim.spark.cluster import spark_errors
+from huim.spark.values import Pair, narrow
+from huim.transactions import Transactions
+
+SAMPLE = 20_000  # rows
+PIECE = 500_000
+FLAT = (types.NumericType, types.StringType, types.BooleanType, types.DatetimeType, types.NullType)
+
+
+class Summary(NamedTuple):
+    """What the driver needs to know of some pieces."""
+
+    lines: int
+    returns: int
+    scale: int
+    tally: Counter[str]
+    items: pl.DataFrame
+    """The number of lines, `len`, of each `item` and `name`."""
+
+
+class Rows:
+    """A DataFrame's flat columns, whose headers may have dots or backticks, or repeat."""
+
+    def __init__(self, frame: DataFrame) -> None:
+        self.frame = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+        fields = zip(distinct_headers(frame.columns), self.frame.schema, strict=True)
+        self.columns = {
+            header: _column(field) for header, field in fields if isinstance(field.dataType, FLAT)
+        }
+
+    def select(self, headers: list[str], frame: DataFrame | None = None) -> DataFrame:
+        return (self.frame if frame is None else frame).select(*(self.columns[header] for header in headers))
+
+    def fetch(self, headers: list[str], most: int, condition: Column | None = None) -> pl.DataFrame:
+        frame = self.frame if condition is None else self.frame.where(condition)
+        return _to_polars(self.select(headers, frame).limit(most).toArrow(), headers)
+
+
+def read(source: DataFrame | SparkTransactions, **options: Unpack[ReadOptions]) -> SparkTransactions:
+    """Gather a DataFrame's lines into baskets on the executors, to mine them more than once."""
+    check_options(options)
+    if isinstance(source, SparkTransactions):
+        if given := [f"`{name}`" for name, value in options.items() if value is not None]:
+            raise QueryError(f"{', '.join(given)} can only be used on a DataFrame, not on ready baskets.")
+        return source
+    if not isinstance(source, DataFrame):
+        raise InputError(
+            f"Expected a Spark DataFrame, but found {source!r:.60}. `huim.mine` reads the others."
+        )
+    return read_rows(source, options)
+
+
+def read_rows(frame: DataFrame, options: ReadOptions, text_labels: bool = False) -> SparkTransactions:
+    with spark_errors():
+        rows = Rows(frame)
+        sample, n_rows = _sample(rows, options)
+        plan = make_plan(sample, options, list(rows.columns), text_labels=text_labels)
+        reader, inputs = Reader(plan, sample[plan.inputs]), rows.frame
+        if plan.order_level:  # These columns are filled in from an order's first line.
+            ids = (sql.trim(rows.columns[header].cast("string")) for header in plan.order)
+            inputs = inputs.repartition(1 + n_rows // PIECE, *ids)
+        pieces = Bag.of(rows.select(plan.inputs, inputs), reader.pieces).keep()
+        try:
+            nothing = reader.summary(reader.lines(reader.sample.clear()), scale=0)
+            [summary] = pieces.without([DATA]).merged(lambda each: [_total(nothing, each)]) or [nothing]
+            return gather(pieces.without([TOTALS]), summary.lines, _catalogue(summary, plan), summary.returns)
+        finally:
+            pieces.free()
+
+
+class Reader:
+    """Applies a plan to one batch after another.
+
+    Some things, such as whether a text column holds numbers, are told from the values at hand. So the sample
+    goes before each batch, and has to come out the same each time.
+    """
+
+    def __init__(self, plan: Plan, sample: pl.DataFrame) -> None:
+        self.plan, self.sample = plan, sample
+        self._alone = plan.apply(sample)
+
+    def pieces(self, batches: Iterator[pa.RecordBatch]) -> Iterator[Pair]:
+        for table in _tables(batches, np.inf if self.plan.order_level else PIECE):
+            lines = self.lines(_to_polars(table, self.plan.inputs))
+            kept = lines.kept
+            units, scale = to_units(kept["amount"])
+            orders, labels = kept["order"].unique(), kept["item"].unique()
+            rows, items = codes_in(kept["order"], orders), codes_in(kept["item"], labels)
+            has_sale = np.bincount(rows[~kept["returned"].to_numpy()], minlength=len(orders)) > 0
+            ids = pl.DataFrame({"id": orders.cast(pl.String), "has_sale": has_sale})
+            yield DATA, Piece(ids, _plain(labels), narrow(rows), narrow(items), narrow(units), scale)
+            yield TOTALS, self.summary(lines, scale)
+
+    def lines(self, rows: pl.DataFrame) -> Lines:
+        frame, tally = self.plan.apply(pl.concat([self.sample, rows], rechunk=True))
+        known = len(self._alone.frame)
+        if not frame.head(known).cast(pl.String).equals(self._alone.frame.cast(pl.String)):
+            raise InputError(
+                "The rows are not all written alike, so that a sample cannot tell how to read their ids, "
+                "amounts or filters. Cast those columns to the types that they should have."
+            )
+        tally.subtract(self._alone.tally)
+        return Lines(frame.slice(known), tally)
+
+    def summary(self, lines: Lines, scale: int) -> Summary:
+        kept = lines.kept
+        items = kept.group_by(
+            "item", name=pl.col("name") if self.plan.name else pl.repeat(None, pl.len())
+        ).len()
+        items = items.with_columns(_plain(items["item"])).cast({"name": pl.String, "len": pl.Int64})
+        return Summary(len(kept), int(kept["returned"].sum()), scale, lines.tally, items)
+
+
+def _sample(rows: Rows, options: ReadOptions) -> tuple[pl.DataFrame, int]:
+    """Return some whole orders from all over the table, and the table's number of rows."""
+    headers = list(rows.columns)
+    wanted = wanted_columns(headers, options)
+    if not wanted:
+        raise InputError("The DataFrame has no columns of numbers or text. If it has lists, explode them.")
+    head = rows.fetch(wanted, 2 * SAMPLE)
+    order = identity.choose_order(Chooser(headers, {"order": options.get("order")}), head)
+    if head[order[0]].has_nulls() and identity.is_written_once(identity.order_ids(head.head(1000), order)):
+        raise InputError(f"{order[0]!r} is only on each order's first row. Spark needs it on every row.")
+    if len(head) < 2 * SAMPLE:
+        return head, len(head)
+    n_rows, ids = rows.frame.count(), rows.columns[order[-1]]
+    picked = rows.fetch(wanted, 5 * SAMPLE, ids.isNotNull() & (sql.xxhash64(ids) % (n_rows // SAMPLE) == 0))
+    return picked if len(picked) > SAMPLE // 4 else head, n_rows
+
+
+def _total(total: Summary, summaries: Iterator[Summary]) -> Summary:
+    for lines, returns, scale, tally, items in summaries:
+        tally.update(total.tally)
+        items = pl.concat([total.items, items], how="vertical_relaxed").group_by("item", "name").sum()
+        total = Summary(total.lines + lines, total.returns + returns, max(total.scale, scale), tally, items)
+    return total
+
+
+def _catalogue(summary: Summary, plan: Plan) -> Transactions:
+    labels = sort_labels(summary.items["item"].unique())
+    usual = usual_names(summary.items)
+    names = (
+        labels.cast(pl.String).rename("name").clone().scatter(codes_in(usual["item"], labels), usual["name"])
+    )
+    return Transactions(
+        Baskets(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int64), len(labels)),
+        labels,
+        summary.scale,
+        names=names if plan.name else None,
+        notes=(*plan.notes, *plan.notes_on(summary.tally)),
+        unit_profits=None if plan.prices is None else unit_profits(labels, plan.prices),
+    )
+
+
+def _column(field: types.StructField) -> Column:
+    """Return a column. A moment becomes the time that the session shows for it, whose day `since` means."""
+    column = sql.col(field.name)
+    return column.cast("timestamp_ntz") if isinstance(field.dataType, types.TimestampType) else column
+
+
+def _tables(batches: Iterator[pa.RecordBatch], size: float) -> Iterator[pa.Table]:
+    """Join Spark's small batches into tables of about this many rows."""
+    held, n_rows = [], 0
+    for batch in batches:
+        held.append(batch)
+        n_rows += batch.num_rows
+        if n_rows >= size:
+            yield pa.Table.from_batches(held)
+            held, n_rows = [], 0
+    if n_rows:
+        yield pa.Table.from_batches(held)
+
+
+def _to_polars(table: pa.Table, headers: list[str]) -> pl.DataFrame:
+    return pl.DataFrame(table.rename_columns(headers))
+
+
+def _plain(labels: pl.Series) -> pl.Series:
+    return labels.cast(pl.String) if is_text(labels) else labels

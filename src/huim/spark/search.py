@@ -1,0 +1,184 @@
+"""One search across a cluster, as the driver sees it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from huim.columns import lists
+from huim.errors import LimitError
+from huim.query import Settings
+from huim.search.best import Best
+from huim.search.data import Found
+from huim.search.goal import Goal
+from huim.search.order import in_order
+from huim.spark import tasks
+from huim.spark.bag import Bag
+from huim.spark.baskets import SparkTransactions
+from huim.spark.planner import Planner, Sizing
+from huim.spark.shards import Shard
+from huim.spark.tasks import Limits, Report
+from huim.spark.values import REPORT, Block, Pair
+
+GROWTH = 4
+SECONDS_PER_BYTE = 1e-8  # for a shard to prepare its baskets
+
+
+class OverrunError(LimitError):
+    """A search met the limit that this option sets."""
+
+    def __init__(self, option: str) -> None:
+        super().__init__(f"The search ran into `{option}`.")
+        self.option = option
+
+
+class Search:
+    """`run` leaves the itemsets in `held`, on the driver, and in `stored`, on the executors.
+
+    The driver holds only a top k, and the prefixes of the nodes. After an error, both have what was found.
+    """
+
+    def __init__(self, data: SparkTransactions, goal: Goal, settings: Settings, sizing: Sizing) -> None:
+        self._data, self._goal, self._sizing = data, goal, sizing
+        self._most = inf if settings.max_results is None else settings.max_results
+        self._deadline = time.time() + (inf if settings.time_limit is None else settings.time_limit)
+        self._planner = Planner(data, replace(goal, top_k=None) if goal.kind == "maximal" else goal, sizing)
+        self._kept: list[Bag] = []
+        self.held: list[Found] = []
+        self.stored: list[Bag] = []
+        self.size = 0
+        self.reports: list[Report] = []
+
+    def run(self, keep: bool) -> None:
+        """Search. Without `keep`, itemsets may be only counted."""
+        if self._goal.kind == "maximal":
+            self._maximal()
+        elif self._goal.top_k:
+            self._top(self._goal.top_k)
+        else:
+            self._all(keep)
+        if self.size > self._most:
+            raise OverrunError("max_results")
+
+    def free(self) -> None:
+        for bag in self._kept:
+            bag.free()
+
+    def _all(self, keep: bool) -> None:
+        """Store only a share of `max_results` from each shard at first, so that a flood fills no disk."""
+        self.held = self._split_all_nodes()
+        shards = self._planner.shards
+        share = min(self._most, GROWTH * self._most / max(1, len(shards))) if keep else 0
+        bag, reports = self._store(shards, Limits(share, self._most, self._deadline))
+        self.size = sum(found.size for found in self.held) + sum(report.found for report in reports)
+        self.stored = [bag]
+        if self.size > self._most:
+            return
+        if not all(report.finished for report in reports):
+            raise OverrunError("time_limit")
+        if keep and (large := [report.shard for report in reports if report.found > share]):
+            rest, reports = self._store([shards[number] for number in large], Limits(deadline=self._deadline))
+            self.stored = [bag.without(large), rest]
+            if not all(report.finished for report in reports):
+                raise OverrunError("time_limit")
+
+    def _top(self, k: int) -> None:
+        """Search in growing waves, from the best-selling items down. Each raises the next one's threshold."""
+        planner, size = self._planner, self._sizing.cores
+        while planner.nodes or planner.shards:
+            self._check_time()
+            self._keep_best(planner.split_nodes(), k)
+            wave, planner.shards = planner.shards[-size:], planner.shards[:-size]
+            is_last = len(wave) == 1 and not planner.nodes and not planner.shards
+            seconds = [inf if is_last else shard.seconds + shard.load * SECONDS_PER_BYTE for shard in wave]
+            bag = self._searches(wave, [Limits(deadline=self._deadline, seconds=each) for each in seconds])
+            reports = self._gather_best(bag, k) if wave else []
+            late = [wave[report.shard] for report in reports if not report.finished]
+            planner.shards[:0] = [replace(shard, seconds=GROWTH * shard.seconds) for shard in late]
+            self._keep_best([], k)
+            size *= GROWTH
+
+    def _keep_best(self, found: list[Found], k: int) -> None:
+        """Add to the top k. A shard that starts again finds some of them again."""
+        best = in_order([*self.held, *found], len(self._goal.thresholds))
+        best = best.take(np.flatnonzero(lists(best.starts, best.items).is_first_distinct())[:k])
+        self.held, self.size = [best], best.size
+        if best.size == k:
+            self._planner.raise_thresholds(int(best.utilities[-1]))
+
+    def _gather_best(self, bag: Bag, k: int) -> list[Report]:
+        """Add a bag's best k to `held`. An executor picks them, so that the driver gets no more."""
+        n_items = len(self._goal.thresholds)
+
+        def merge(values: Iterator[Found | Report | None]) -> Iterator[Found | Report]:
+            best = Best(k, n_items)
+            for value in values:
+                if isinstance(value, Report):
+                    yield value
+                elif value is not None:
+                    best.add(value)
+            yield from tasks.in_batches(best.result())
+
+        gathered = bag.merged(merge)
+        self.held += [value for value in gathered if isinstance(value, Found)]
+        reports = [value for value in gathered if isinstance(value, Report)]
+        self.reports += reports
+        return reports
+
+    def _maximal(self) -> None:
+        """Find each shard's maximal itemsets, and then strike out those that lie inside another shard's."""
+        prefixes = self._split_all_nodes()
+        bag, reports = self._store(
+            self._planner.shards, Limits(deadline=self._deadline, held=self._sizing.memory)
+        )
+        if not all(report.finished for report in reports):
+            self._check_time()
+            raise OverrunError("shard_memory")
+        judges = 1 + GROWTH * sum(report.found_bytes for report in reports) // self._sizing.memory
+        judges = min(judges, self._sizing.shards + len(reports))
+        ranks = np.argsort(np.argsort(self._data.supports, kind="stable"))
+
+        def judge(number: int, candidates: Iterator[Found]) -> Iterator[Pair]:
+            found = tasks.judge(number, candidates, ranks, judges)
+            yield from ((number, part) for part in tasks.in_batches(found))
+            yield REPORT, found.size
+
+        candidates = bag.plus(enumerate(prefixes))
+        verdicts = candidates.map(lambda found: tasks.to_judges(tasks.whole(found), ranks, judges))
+        maximal = verdicts.group(judges, judge)
+        if self._goal.top_k:
+            self._gather_best(maximal.without([REPORT]), self._goal.top_k)
+            self._keep_best([], self._goal.top_k)
+        else:
+            self._kept.append(maximal.keep())
+            self.stored, self.size = [maximal], sum(maximal.reports())
+
+    def _split_all_nodes(self) -> list[Found]:
+        found = []
+        while self._planner.nodes:
+            self._check_time()
+            found += self._planner.split_nodes()
+        return found
+
+    def _store(self, shards: list[Shard], limits: Limits) -> tuple[Bag, list[Report]]:
+        bag = self._searches(shards, [limits] * len(shards)).keep()
+        self._kept.append(bag)
+        reports = bag.reports() if shards else []
+        self.reports += reports
+        if not bag.is_kept:  # Spark will search again whenever the results are used, maybe much later.
+            bag = self._searches(shards, [limits._replace(deadline=inf)] * len(shards))
+        return bag, reports
+
+    def _searches(self, shards: list[Shard], limits: list[Limits]) -> Bag:
+        goal, threads = self._planner.goal, self._sizing.threads
+
+        def search(number: int, pieces: Iterator[Block]) -> Iterator[Pair]:
+            return tasks.search(number, pieces, shards[number].goal(goal), limits[number], threads)
+
+        return self._planner.pieces(shards).group(len(shards), search)
+
+    def _check_time(self) -> None:
+        if time.time() > self._deadline:
+            raise OverrunError("time_limit")
