@@ -110,8 +110,8 @@ def _searched(
         except OverrunError as overrun:
             size = min(search.size, settings.max_results or 0)
             partial = to_spark(data, search.held, search.stored, size, complete=False) if keep else None
-            message = f"{_overrun(overrun.option, settings)} {Watch(data.catalogue, question, settings, keep)._ways_out()}"
-            raise LimitError(message, partial) from None
+            advice = Watch(data.catalogue, question, settings, keep)._ways_out()
+            raise LimitError(f"{_overrun(overrun.option, settings)} {advice}", partial) from None
         except KeyboardInterrupt:
             if not keep or question.goal.top_k is None or search.size == 0:
                 raise
