@@ -9,6 +9,7 @@ from huim.options.flag import Flag, PerItem
 RETURNS = ("net", "drop")
 BAD_ROWS = ("error", "skip")
 DECIMAL_MARKS = (".", ",")
+INSPECTION_SECONDS = 3.0
 
 Day = datetime.date | str
 

@@ -5,35 +5,47 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from huim.arrays import Codes
+from huim.arrays import Codes, Ints
+from huim.readers.kernels import number_hashes
 
 BLANKS = " \t\r\n\0\xa0\u2007\u200b\u202f\u3000\ufeff"
 
 
+def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Codes]:
+    """Return the distinct rows in order of appearance, and each row's position among them."""
+    codes = np.empty(len(rows), np.int32)
+    for seed in range(8):  # two different rows may have the same 64-bit hash, but hardly twice
+        hashes = rows.to_series().hash(seed) if rows.width == 1 else rows.hash_rows(seed)
+        distinct = rows[pl.Series(_number(hashes.to_numpy().view(np.int64), codes))].rechunk()
+        if all(gather(distinct[column.name], codes).equals(column) for column in rows):
+            return distinct, codes
+    raise AssertionError(f"equal rows of {rows.schema} do not compare as equal")
+
+
+def _number(hashes: Ints, codes: Codes) -> Codes:
+    """Fill in the codes, and return the first row of each. Small tables are quick, so they go first."""
+    size = 1 << min(len(hashes).bit_length(), 15)
+    while True:
+        firsts = np.empty(size, np.int32)
+        if (count := number_hashes(hashes, np.zeros(2 * size, np.int32), firsts, codes)) >= 0:
+            return firsts[:count]
+        needed = size * len(hashes) // (int(firsts[-1]) + 1)
+        size = min(16 * size, 1 << needed.bit_length())
+
+
+def distinct_values(column: pl.Series) -> tuple[pl.Series, Codes]:
+    distinct, codes = distinct_rows(column.to_frame())
+    return distinct.to_series(), codes
+
+
+def gather(values: pl.Series, codes: Codes) -> pl.Series:
+    return values.gather(pl.Series(codes.view(np.uint32)))
+
+
 def per_distinct(column: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Convert each distinct value once, and return the result for every row. Nulls stay null."""
-    values = column.unique(maintain_order=True).drop_nulls()
-    converted = convert(values.cast(pl.String) if is_text(values) else values)
-    return converted.gather(positions(column, values)).rename(column.name)
-
-
-def positions(column: pl.Series, values: pl.Series) -> pl.Series:
-    """Return each row's position among the distinct values."""
-    if values.is_empty():
-        return pl.Series(column.name, dtype=pl.UInt32).extend_constant(None, len(column))
-    if column.dtype == pl.String:
-        return column.cast(pl.Enum(values)).to_physical()
-    if isinstance(column.dtype, pl.Enum | pl.Categorical):
-        codes = values.to_physical().to_numpy()
-        table = np.zeros(int(codes.max()) + 1, np.uint32)
-        table[codes] = np.arange(len(codes))
-        return pl.Series(table).gather(column.to_physical())
-    return column.replace_strict(values, np.arange(len(values), dtype=np.uint32), default=None)
-
-
-def codes_in(column: pl.Series, values: pl.Series) -> Codes:
-    """Return the positions of a column without nulls, as an array that may be changed."""
-    return positions(column, values).cast(pl.Int32).to_numpy(writable=True)
+    """Convert each distinct value once, null included, and return the result for every row."""
+    values, codes = distinct_values(column)
+    return gather(convert(values.cast(pl.String) if is_text(values) else values), codes).rename(column.name)
 
 
 def is_text(column: pl.Series) -> bool:

@@ -5,13 +5,14 @@ import polars as pl
 from huim.errors import InputError
 from huim.readers.chooser import Chooser, option
 from huim.readers.dates import day_text
-from huim.readers.distinct import per_distinct
+from huim.readers.distinct import distinct_rows, gather, per_distinct
 from huim.readers.evidence import Evidence, one_to_one
 from huim.readers.headers import has_role, listed
 from huim.readers.labels import NO_ORDER, clean
 
 # Late shipments and orders across midnight are rarer than this. Ids that restart are far more common.
 PLAINLY_SPLIT = 0.1
+KEY_SEPARATOR = "\x1f"
 
 
 def choose_order(chooser: Chooser, rows: pl.DataFrame) -> list[str]:
@@ -34,19 +35,12 @@ def choose_order(chooser: Chooser, rows: pl.DataFrame) -> list[str]:
 
 def order_ids(rows: pl.DataFrame, columns: list[str]) -> pl.Series:
     """Return each row's order id. Totals, notes and a repeated header have none."""
-    if len(columns) == 1:
-        return _ids(rows[columns[0]])
-    parts = pl.DataFrame([_ids(rows[column]) for column in columns])
-    joined = parts.select(pl.concat_str(pl.all().cast(pl.String), separator="\x1f")).to_series()
-    return joined.cast(pl.Enum(joined.unique(maintain_order=True).drop_nulls()))
-
-
-def _ids(column: pl.Series) -> pl.Series:
-    blank = f"{NO_ORDER}|{pl.escape_regex(column.name)}"
-    runs = column.rle().struct  # an order's lines mostly follow one another
-    if 2 * len(runs.field("len")) > len(column):
-        return clean(column, blank=blank)
-    return clean(runs.field("value").rename(column.name), blank=blank).gather(column.rle_id())
+    parts = [clean(rows[column], blank=f"{NO_ORDER}|{pl.escape_regex(column)}") for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    keys, codes = distinct_rows(pl.DataFrame(parts))
+    ids = keys.select(pl.concat_str(pl.all().cast(pl.String), separator=KEY_SEPARATOR)).to_series()
+    return gather(ids.cast(pl.Enum(ids.drop_nulls().unique())), codes)
 
 
 def is_written_once(ids: pl.Series) -> bool:
@@ -113,10 +107,10 @@ def choose_names(chooser: Chooser, evidence: Evidence, item: str) -> tuple[str |
         return (None, None) if name == item else (name, name)
     plain = [header for header in chooser.joined if chooser.keys[header] in ("name", "title")]
     names = [h for h in chooser.all("name") + plain if h != item and not evidence.is_empty(h)]
-    if has_role(item, "name") and not _is_bare(chooser, item):
-        names = [header for header in names if not evidence.is_numeric(header) and evidence.is_numeric(item)]
+    if has_role(item, "name") and not _is_bare(chooser, item) and evidence.has(item, r"\pL"):
+        return None, None
     is_product = has_role(item, "code", "name")
-    worded = sorted(names, key=evidence.is_numeric)
+    worded = sorted(names, key=lambda header: not evidence.has(header, r"\pL"))
     name = next((h for h in worded if evidence.names(item, h, 0.6 if is_product else 0.9)), None)
     if (
         name

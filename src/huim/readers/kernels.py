@@ -1,4 +1,4 @@
-"""The readers' loops: parsing SPMF text, and putting each basket's items in order.
+"""The readers' loops: parsing SPMF text, numbering distinct values, and putting baskets in order.
 
 A block of text ends with a line break and `PADDING` more bytes, so that no loop has to look for its end.
 """
@@ -165,6 +165,27 @@ def _set_aside(out: Scratch, entry: int, start: int, end: int) -> int:
 def _fail(out: Scratch, fault: int, at: int) -> tuple[int, int]:
     out.report[FAULT] = fault
     return at, 0
+
+
+@kernel
+def number_hashes(hashes: Ints, slots: Codes, firsts: Codes, codes: Codes) -> int:
+    """Give equal hashes one code, in order of appearance, and note the first row of each.
+
+    `slots` is zeroed and a power of two long. Return the number of codes, or -1 if `firsts` is too short.
+    """
+    count, mask = 0, len(slots) - 1
+    for row in range(len(hashes)):
+        slot = (hashes[row] ^ (hashes[row] >> 32)) & mask
+        while slots[slot] and hashes[firsts[slots[slot] - 1]] != hashes[row]:
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            if count == len(firsts):
+                return -1
+            firsts[count] = row
+            count += 1
+            slots[slot] = count
+        codes[row] = slots[slot] - 1
+    return count
 
 
 @kernel

@@ -1,10 +1,11 @@
 """The text of labels, their order, and their codes."""
 
+import numpy as np
 import polars as pl
 
 from huim.arrays import Codes
 from huim.errors import InputError
-from huim.readers.distinct import codes_in, is_text, matches, per_distinct, trimmed
+from huim.readers.distinct import distinct_values, is_text, matches, per_distinct, trimmed
 
 NO_VALUE = r"null|\\N|#?n/a|nan|none"
 SUMMARY = r"(?:grand|sub|order)[ -]?totals?:?"
@@ -49,15 +50,24 @@ def _whole(column: pl.Series) -> pl.Series:
     return whole if whole.eq_missing(column).all() else column
 
 
-def sort_labels(labels: pl.Series) -> pl.Series:
-    """Sort distinct labels: by value if all are digits, otherwise by the code points of their text."""
-    text = pl.first().cast(pl.String)
+def label_order(labels: pl.Series) -> pl.Series:
+    """Return the positions that sort labels: by value if all are digits, otherwise by code point."""
+    text = pl.col("label").cast(pl.String)
     digits = text.str.strip_chars_start("0")
     by_value = labels.cast(pl.String).str.contains("^[0-9]+$").all()
-    return labels.to_frame().sort([digits.str.len_bytes(), digits, text] if by_value else text).to_series()
+    order = pl.arg_sort_by([digits.str.len_bytes(), digits, text] if by_value else text)
+    return labels.to_frame("label").select(order).to_series()
+
+
+def sort_labels(labels: pl.Series) -> pl.Series:
+    return labels.gather(label_order(labels))
 
 
 def encode(column: pl.Series) -> tuple[pl.Series, Codes]:
     """Return the sorted labels, and each row's code."""
-    labels = sort_labels(column.unique()).rename("item")
-    return labels.cast(pl.String) if is_text(labels) else labels, codes_in(column, labels)
+    values, positions = distinct_values(column)
+    order = label_order(values)
+    codes = np.empty(len(values), np.int32)
+    codes[order.to_numpy()] = np.arange(len(values))
+    labels = values.gather(order).rename("item")
+    return labels.cast(pl.String) if is_text(labels) else labels, codes.take(positions)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import polars as pl
 
 from huim.errors import InputError
-from huim.readers.distinct import per_distinct, trimmed
+from huim.readers.distinct import distinct_rows, gather, trimmed
 from huim.readers.filters import Filters
 from huim.readers.formula import Formula
 from huim.readers.identity import order_ids
@@ -118,15 +117,13 @@ class Plan:
                 self.products.rows_for(rows).is_null() & rows[self.products.column].is_not_null()
             )
             rows = self.products.join(rows, self._used)
-        frame = self._with_amounts(self._read_columns(rows))
+        frame = self._read_columns(rows)
         placed = frame["order"].is_not_null() & frame["item"].is_not_null()
         wanted, undated = self.filters.apply(rows, frame["order"], placed)
         dropped = frame["returned"] & self.drop_returns
         bad = undated | (wanted & frame["amount"].is_null() & ~dropped)
         if bad.any():
-            self._check_bad_rows(
-                rows, frame, bad, undated, locate or (lambda row: f"Order {frame['order'][row]!r}")
-            )
+            self._check_bad_rows(rows, bad, undated, locate or (lambda row: f"Order {frame['order'][row]!r}"))
 
         reasons |= {"filtered": placed & ~wanted & ~undated, "bad": bad, "dropped": wanted & dropped}
         if not placed.all():
@@ -139,49 +136,50 @@ class Plan:
         return Lines(frame if good.all() else frame.filter(good), tally)
 
     def _read_columns(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Return the labels, and the formula's terms as exact numbers."""
-        readers: dict[str, Callable[[pl.DataFrame], pl.Series]] = {"order": self._orders, "item": self._items}
-        if name := self.name:
-            readers["name"] = lambda rows: clean(rows[name], blank=NO_VALUE)
-        readers |= {term: number.read for term, number in self.numbers.items()}
-        sign_is_quantity = "quantity" in self.numbers
-        if sign_is_quantity:
-            del readers["sign"]
+        readers = [self._amounts, self._names, self._items, self._orders]
         run = in_threads if len(rows) > MANY_ROWS else map
-        frame = pl.DataFrame(dict(zip(readers, run(lambda read: read(rows), readers.values()), strict=True)))
-        return frame.with_columns(sign="quantity") if sign_is_quantity else frame
+        return pl.DataFrame(
+            [column for columns in run(lambda read: read(rows), readers) for column in columns]
+        )
 
-    def _orders(self, rows: pl.DataFrame) -> pl.Series:
-        ids = order_ids(rows, self.order)
-        return ids.forward_fill() if self.fill_orders else ids
+    def _orders(self, rows: pl.DataFrame) -> list[pl.Series]:
+        ids = order_ids(rows, self.order).rename("order")
+        return [ids.forward_fill() if self.fill_orders else ids]
 
-    def _items(self, rows: pl.DataFrame) -> pl.Series:
+    def _names(self, rows: pl.DataFrame) -> list[pl.Series]:
+        return [clean(rows[self.name], blank=NO_VALUE).rename("name")] if self.name else []
+
+    def _items(self, rows: pl.DataFrame) -> list[pl.Series]:
         items = clean(rows[self.item], as_text=self.text_labels, blank=SUMMARY)
         if self.fallback and items.has_nulls():
             blanks = items.is_null().arg_true()
             names = clean(rows[self.fallback].gather(blanks), blank=f"{SUMMARY}|{NO_VALUE}|totals?:?")
             if names.count():
-                return clean(items.cast(pl.String).scatter(blanks, names.cast(pl.String)))
-        return items
+                items = clean(items.cast(pl.String).scatter(blanks, names.cast(pl.String)))
+        return [items.rename("item")]
 
-    def _with_amounts(self, frame: pl.DataFrame) -> pl.DataFrame:
-        frame = frame.with_columns(
-            returned=(pl.col("sign") < 0).fill_null(False) if "sign" in frame else False
-        )
+    def _amounts(self, rows: pl.DataFrame) -> list[pl.Series]:
+        """Return `amount` and `returned`. Prices and quantities recur, so each pair is computed once."""
+        columns = [number.column for number in self.numbers.values()]
+        if self.prices is not None or not columns:
+            columns += [self.item, self.fallback or self.item]
+        distinct, codes = distinct_rows(rows[list(dict.fromkeys(columns))])
+        terms = pl.DataFrame([pl.repeat(False, len(distinct), eager=True).rename("returned")])
+        terms = terms.with_columns(number.read(distinct) for number in self.numbers.values())
+        if "sign" in terms:
+            terms = terms.with_columns(returned=(pl.col("sign") < 0).fill_null(False))
         if self.prices is not None:
-            frame = frame.with_columns(
-                price=per_distinct(frame["item"], partial(unit_values, prices=self.prices))
-            )
+            terms = terms.with_columns(price=unit_values(self._items(distinct)[0], self.prices))
         for term in (term for term, number in self.numbers.items() if number.unsigned):
-            frame = frame.with_columns(pl.when("returned").then(-pl.col(term)).otherwise(term).alias(term))
+            terms = terms.with_columns(pl.when("returned").then(-pl.col(term)).otherwise(term).alias(term))
         try:
-            return frame.with_columns(amount=self.formula.amount())
+            return [
+                gather(column, codes) for column in terms.select("returned", amount=self.formula.amount())
+            ]
         except pl.exceptions.PolarsError:
             raise too_large(0) from None
 
-    def _check_bad_rows(
-        self, rows: pl.DataFrame, frame: pl.DataFrame, bad: pl.Series, undated: pl.Series, locate: Locate
-    ) -> None:
+    def _check_bad_rows(self, rows: pl.DataFrame, bad: pl.Series, undated: pl.Series, locate: Locate) -> None:
         """Raise an error for the first bad row. One that needs an option is an error even when skipping."""
 
         def value_at(row: int, column: str) -> str | None:
@@ -189,6 +187,7 @@ class Plan:
             return value and value[:60]
 
         numbers = [number for term, number in self.numbers.items() if term != "sign"]
+        frame = pl.DataFrame([number.read(rows) for number in numbers])
         for number in numbers:
             if found := number.question(rows, (bad & frame[number.term].is_null()).arg_true()):
                 (row, question), column = found, number.column

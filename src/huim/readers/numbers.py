@@ -28,13 +28,7 @@ class Number(NamedTuple):
 
     def read(self, rows: pl.DataFrame) -> pl.Series:
         """Return exact values, with null for a bad or missing one. A blank discount is zero."""
-        column = rows[self.column]
-        numbers = per_distinct(column, self._parse).rename(self.term)
-        return numbers.scatter(column.is_null().arg_true(), 0) if self._is_optional else numbers
-
-    @property
-    def _is_optional(self) -> bool:
-        return self.term in ("discount", "discount_amount")
+        return per_distinct(rows[self.column], self._parse).rename(self.term)
 
     def _parse(self, values: pl.Series) -> pl.Series:
         if len(signs := amounts.currencies(values)) > 1:
@@ -44,7 +38,7 @@ class Number(NamedTuple):
             numbers = numbers.zip_with(matches(trimmed(values), ".*%.*"), numbers / 100)
         if self.term == "discount":
             numbers = numbers.scatter((~numbers.is_between(0, 1)).arg_true(), None)
-        if self._is_optional:
+        if self.term in ("discount", "discount_amount"):
             numbers = numbers.scatter(matches(trimmed(values).fill_null("-"), NOTHING).arg_true(), 0)
         return -numbers if self.negated else numbers
 

@@ -106,7 +106,7 @@ def _sample(rows: pl.DataFrame, order: list[str], fill_orders: bool, products: P
     if products:
         if len(rows) and not products.rows_for(rows).count():
             raise InputError(
-                f"No {products.column!r} of the sales, such as {listed(rows[products.column].head(1))}, is among "
+                f"No {products.column!r} of the sales, such as {rows[products.column][0]!r}, is among "
                 f"the {products.labels.name!r} of `products`, such as {products.labels[0]!r}."
             )
         rows = products.join(rows, products.details.columns)

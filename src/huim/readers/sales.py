@@ -6,7 +6,8 @@ import polars as pl
 from huim.arrays import Codes, Ints, starts_of
 from huim.options import ReadOptions
 from huim.readers.assembly import assemble, check_size
-from huim.readers.distinct import codes_in, positions
+from huim.readers.distinct import distinct_rows, distinct_values
+from huim.readers.identity import KEY_SEPARATOR
 from huim.readers.labels import encode
 from huim.readers.lines import Lines, Plan
 from huim.readers.plan import make_plan, wanted_columns
@@ -30,8 +31,7 @@ def read_sales(table: Table, options: ReadOptions) -> Transactions:
 def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:
     kept = lines.kept
     labels, items = encode(kept["item"])
-    orders = kept["order"].unique(maintain_order=True)
-    baskets = codes_in(kept["order"], orders)
+    orders, baskets = distinct_values(kept["order"])
     units, scale = to_units(kept["amount"])
     names = _names(items, kept["name"], labels) if plan.name else None
     lengths = np.bincount(baskets, minlength=len(orders))
@@ -49,7 +49,7 @@ def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:
         labels,
         scale,
         names=names,
-        orders=_order_text(orders),
+        orders=orders.to_frame().select(_order_text(pl.first())).to_series(),
         source=source,
         notes=(*plan.notes, *plan.notes_on(lines.tally), *_note_on_returns(int(returned.sum()), refunds)),
         unit_profits=None if plan.prices is None else unit_profits(labels, plan.prices),
@@ -66,8 +66,8 @@ def _by_basket(baskets: Codes, items: Codes, units: Ints) -> tuple[Codes, Ints]:
     return items[order], units[order]
 
 
-def _order_text(orders: pl.Series) -> pl.Series:
-    return orders.cast(pl.String).str.replace_all("\x1f", " / ", literal=True)
+def _order_text(orders: pl.Expr) -> pl.Expr:
+    return orders.cast(pl.String).str.replace_all(KEY_SEPARATOR, " / ", literal=True)
 
 
 def usual_names(counts: pl.DataFrame) -> pl.DataFrame:
@@ -78,26 +78,21 @@ def usual_names(counts: pl.DataFrame) -> pl.DataFrame:
 
 def _names(items: Codes, names: pl.Series, labels: pl.Series) -> pl.Series:
     """Return each item's name. One that has none shows its label."""
-    usual = usual_names(pl.DataFrame({"item": items, "name": names}).group_by("item", "name").len())
+    pairs, codes = distinct_rows(pl.DataFrame({"item": items, "name": names}))
+    usual = usual_names(pairs.with_columns(len=np.bincount(codes)))
     return labels.cast(pl.String).rename("name").clone().scatter(usual["item"], usual["name"])
 
 
 def _returns(lines: Lines, labels: pl.Series, orders: pl.Series, scale: int) -> pl.DataFrame:
-    returns = lines.frame.filter("returned")
-    items = returns["item"].cast(labels.dtype)
-    returns = returns.filter(items.is_in(labels.implode()))
-    kept = returns["order"].filter(returns["kept"])
-    return pl.DataFrame(
-        {
-            "order": _order_text(returns["order"]),
-            "item": codes_in(returns["item"].cast(labels.dtype), labels),
-            "units": (returns["amount"].round(scale).to_physical() // 10 ** (PLACES - scale)).cast(
-                pl.Int64, strict=False
-            ),
-            "basket": (positions(kept, orders) if len(kept) else pl.Series([None] * len(returns))).cast(
-                pl.Int64
-            ),
-        }
+    returns = lines.frame.filter("returned").with_columns(pl.col("item").cast(labels.dtype))
+    units = pl.col("amount").round(scale).to_physical() // 10 ** (PLACES - scale)
+    returns = returns.join(labels.to_frame("item").with_row_index("code"), on="item", maintain_order="left")
+    numbered = orders.to_frame("order").with_row_index("basket")
+    return returns.join(numbered, on="order", how="left", maintain_order="left").select(
+        order=_order_text(pl.col("order")),
+        item=pl.col("code").cast(pl.Int32),
+        units=units.cast(pl.Int64, strict=False),
+        basket=pl.when("kept").then("basket").cast(pl.Int64),
     )
 
 

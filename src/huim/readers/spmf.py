@@ -17,7 +17,6 @@ from huim.arrays import Array, Codes, Ints, starts_of
 from huim.errors import InputError
 from huim.readers import kernels
 from huim.readers.assembly import assemble, check_size
-from huim.readers.distinct import codes_in
 from huim.readers.labels import encode
 from huim.readers.streams import Stream, to_utf8
 from huim.readers.threads import in_threads
@@ -186,9 +185,8 @@ def _encode(blocks: list[Block], entry_starts: Ints) -> tuple[pl.Series, Codes]:
         return encode(pl.concat(parts))
     largest = max(int(block.ids.max(initial=0)) for block in blocks)
     if largest > 8 * entry_starts[-1] + 2**16:
-        values = pl.Series(np.concatenate([block.ids for block in blocks]))
-        distinct = values.unique().sort()
-        return distinct.cast(pl.String).rename("item"), codes_in(values, distinct)
+        labels, items = encode(pl.Series(np.concatenate([block.ids for block in blocks])))
+        return labels.cast(pl.String), items
 
     seen = np.zeros(largest + 1, np.bool_)
     list(in_threads(lambda block: seen.put(block.ids, True), blocks))
