@@ -169,7 +169,7 @@ class Itemsets:
         from huim.writers.targets import ITEMSET_FORMATS, check_target, format_of, opened
 
         path = Path(path).expanduser()
-        check_target(path)
+        check_target(path, inputs=filter(None, [self.transactions.path]))
         format = format_of(path, format, ITEMSET_FORMATS)
         if not (self.complete or allow_incomplete or format == "html"):
             raise OutputError(

@@ -193,6 +193,12 @@ def test_a_bad_output_is_refused_before_reading(tmp_path):
     assert source.read_text() == "not, readable"
 
 
+def test_python_does_not_overwrite_the_input(tiny):
+    with pytest.raises(huim.OutputError, match="is an input"):
+        huim.mine(tiny).write(tiny)
+    assert len(huim.read(tiny)) == len(BASKETS)
+
+
 def test_a_limit_shows_the_best_so_far_and_writes_no_file(endless, tiny, tmp_path):
     run("mine", tiny, "--top-k", 5)  # Compiling must not use up the time.
     (old := tmp_path / "old.csv").write_text("old")
@@ -271,12 +277,16 @@ def test_labels_stay_text_in_a_terminal(tmp_path, format):
 
 @posix
 def test_a_terminal_says_what_it_leaves_out(tmp_path):
-    file = spmf_file(tmp_path / "a.txt", [dict.fromkeys(range(1, 21), 1)], ["Same", "Same"])
+    file = spmf_file(
+        tmp_path / "a.txt",
+        [dict.fromkeys(range(1, 21), 1)],
+        ["Same", "Same", *(letter * 20 for letter in "abcdefghij")],
+    )
     shown = in_terminal("mine", file, "--min-utility", 18)
     assert all(
-        text in shown for text in ("Only the first 100", "211 itemsets", "(8 more)", "Same (1) + Same (2)")
+        text in shown for text in ("Only the first 100", "211 itemsets", "(15 more)", "Same (1) + Same (2)")
     )
-    assert max(map(len, shown[: shown.index('"Rests')].splitlines())) <= 80
+    assert max(map(len, shown[shown.index("utility  ") : shown.index('"Rests')].splitlines())) <= 80
     assert (
         len(
             re.findall(

@@ -1,6 +1,9 @@
 import pickle
+import re
+import shutil
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -111,6 +114,21 @@ def test_repr_says_what_is_shown():
     assert lines[4].split()[0] == f"{ROWS[0]['utility']:,}"
     assert lines[-1] == f"... and {len(ROWS) - 10} more"
     assert repr(RESULT[:0]).startswith(f"0 of {len(ROWS)} itemsets")
+
+
+def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
+    root = Path(__file__).parents[2]
+    shutil.copytree(root / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    exec(
+        "".join(
+            re.findall(r"```python\n(.*?)```", (root / "docs/results.md").read_text(encoding="utf-8"), re.S)
+        ),
+        {},
+    )
+    pairs = pl.read_excel("pairs.xlsx")
+    assert pairs.height > 0
+    assert pairs.select(((pl.col("lift") > 2) & (pl.col("length") == 2)).all()).item()
 
 
 def test_labels_stay_text_in_displays():

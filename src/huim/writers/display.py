@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SHARES = ("support", "share", "bond", "top_item_share", "top_basket_share")
 ROWS_SHOWN = 10
-ITEMS_SHOWN = 12
+ITEMS_SHOWN, LONGEST_LISTING = 5, 200
 
 
 def for_people(frame: pl.DataFrame, every_measure: bool = False) -> pl.DataFrame:
@@ -48,7 +48,8 @@ def shortened(frame: pl.DataFrame) -> pl.DataFrame:
     items = pl.col("items")
     more = items.list.len().cast(pl.Int64) - ITEMS_SHOWN
     short = pl.format("{} + ... ({} more)", as_listing(items.list.head(ITEMS_SHOWN)), more)
-    return frame.with_columns(items=pl.when(more > 3).then(short).otherwise(as_listing(items)))
+    is_long = (more > 1) & (as_listing(items).str.len_chars() > LONGEST_LISTING)
+    return frame.with_columns(items=pl.when(is_long).then(short).otherwise(as_listing(items)))
 
 
 def distinctly_named(itemsets: Itemsets) -> Itemsets:

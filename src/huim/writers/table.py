@@ -43,9 +43,8 @@ def _cell(column: pl.Series, is_share: bool) -> pl.Expr:
     if is_share:
         return _percentage(values.cast(pl.Float64) * 100)
     if kind.is_float():
-        return (
-            pl.when(values.abs() >= 1e12).then(_scientific(values)).otherwise(_grouped(_rounded(values, 2)))
-        )
+        is_huge = values.abs() >= (1e5 if column.name == "lift" else 1e12)  # Lift multiplies with each item.
+        return pl.when(is_huge).then(_scientific(values)).otherwise(_grouped(_rounded(values, 2)))
     if kind.is_numeric():
         return _grouped(values.cast(pl.String))
     return as_visible(values.cast(pl.String))
