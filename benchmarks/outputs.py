@@ -13,6 +13,8 @@ import huim
 EXCEL_ROWS = 50_000
 
 BARE_KERNEL = """
+import sys
+sys.modules["scipy"] = None  # Numba would import it where it is installed, which flatters huim.
 import numba, numpy, polars
 
 @numba.njit(cache=True)
