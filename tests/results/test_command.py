@@ -167,6 +167,8 @@ def test_the_assumed_options_ask_the_same(tiny):
     [
         (["--min-length", 3, "--max-length", 2], 2, "--min-length 3 is above --max-length 2"),
         (["--include", "nothing", "--stream", "--min-utility", 1, "--format", "csv"], 2, "no item 'nothing'"),
+        (["--shards", 4], 2, "--shards goes only with --spark"),
+        (["--spark", "local", "--measures"], 2, "Leave out --spark"),
         (["--top-k", "many"], 2, "not a valid integer"),
         (["--measures", "--format", "spmf"], 2, "no place for --measures"),
         (["--stream", "--format", "html"], 2, "Leave out --stream"),

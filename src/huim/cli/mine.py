@@ -8,18 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from huim.cli.flags import Command, F, Option, flags
+from huim.cli.flags import Command, F, Option
 from huim.cli.output import HEADING, Output, output_flags
+from huim.cli.searching import RUNNING, check_local, search_flags
 from huim.cli.source import read_source
 from huim.cli.terminal import note
 from huim.errors import Interrupted, LimitError, OutputError
-from huim.options import QueryOptions, ReadOptions, RunOptions
 from huim.writers.targets import ITEMSET_FORMATS
 
 if TYPE_CHECKING:
     from huim.transactions import Transactions
-
-RUNNING = "How to run the search"
 
 
 def _switch(name: str, heading: str, help: str) -> Callable[[F], F]:
@@ -27,17 +25,7 @@ def _switch(name: str, heading: str, help: str) -> Callable[[F], F]:
 
 
 @click.command(cls=Command)
-@click.argument("source", metavar="FILE")
-@flags(QueryOptions)
-@flags(ReadOptions)
-@flags(RunOptions)
-@click.option(
-    "--spark",
-    cls=Option,
-    heading=RUNNING,
-    metavar="MASTER_URL",
-    help="Run on Spark, such as local[*]. FILE is then a Parquet or CSV path that Spark can read.",
-)
+@search_flags
 @_switch("--stats", RUNNING, "Say how long each phase took, and how many candidates there were.")
 @_switch("--measures", HEADING, "Add lift, bond, each item's part and the other measures.")
 @_switch("--stream", HEADING, "Write any number of itemsets as they are found, unsorted, in little memory.")
@@ -55,18 +43,18 @@ def command(
     huim mine sales.csv --top-k 20 --min-length 2 -o report.html
     huim mine mushroom.txt --min-utility 100000 --format spmf
     """
-    from huim.query import check
-
-    check(options)
     _check_output(output, measures, stats, piecemeal="--spark" if spark else "--stream" if stream else None)
     rows_meet_bar = stream and output.path is None and sys.stdout.isatty()
     options.setdefault("progress", sys.stderr.isatty() and not rows_meet_bar)
     if spark:
         _mine_on_spark(spark, source, options, output)
-    elif stream:
-        _stream(*read_source(source, options), output)
+        return
+    check_local(options)
+    transactions, options = read_source(source, options)
+    if stream:
+        _stream(transactions, options, output)
     else:
-        _mine(*read_source(source, options), output, measures, stats)
+        _mine(transactions, options, output, measures, stats)
 
 
 def _check_output(output: Output, measures: bool, stats: bool, piecemeal: str | None) -> None:
