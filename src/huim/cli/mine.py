@@ -59,13 +59,9 @@ def command(
 
 def _check_output(output: Output, measures: bool, stats: bool, piecemeal: str | None) -> None:
     """Refuse now what could not be written after the search."""
-    for wanted, is_wanted in {
-        "--measures": measures,
-        "--stats": stats,
-        "A report": output.format == "html",
-    }.items():
-        if piecemeal and is_wanted:
-            raise OutputError(f"{wanted} needs the whole answer at once. Leave out {piecemeal}.")
+    if piecemeal and (measures or stats or output.format == "html"):
+        wanted = "--measures" if measures else "--stats" if stats else "A report"
+        raise OutputError(f"{wanted} needs the whole answer at once. Leave out {piecemeal}.")
     if output.format == "html":
         from huim.report import require_extra
 

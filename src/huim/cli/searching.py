@@ -20,7 +20,7 @@ def search_flags(function: F) -> F:
         cls=Option,
         heading=RUNNING,
         metavar="MASTER_URL",
-        help="Run on Spark: local[*], spark://host or sc://host. FILE is a Parquet or CSV path that it reads.",
+        help="Run on Spark: local[*], spark://host or sc://host. FILE is then Parquet or CSV.",
     )
     source = click.argument("source", metavar="FILE")
     in_help_order = [
