@@ -7,9 +7,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from huim.arrays import Ints
 from huim.options import Amount, ReadOptions
 from huim.query import numbers
 from huim.readers import Source, read
+from huim.search.data import MAX_TOTAL
 from huim.transactions import Transactions
 
 
@@ -25,20 +27,23 @@ def item_thresholds(
     >>> item_thresholds([{"a": 6, "b": 1}, {"a": 9}], beta=10, glmu=20)
     {'a': 30, 'b': 20}
     """
-    factor, least = numbers.number(beta, "beta"), numbers.amount(glmu, "glmu")
     transactions = read(source, **options)
-    utilities = transactions.baskets.utilities
-    floor = least.of(int(utilities.sum(where=utilities > 0)) if least.is_share else 0, 10**transactions.scale)
-    profits = _unit_profits(transactions)
-    amounts = {profit: transactions.amount(max(ceil(factor * profit), floor)) for profit in set(profits)}
-    return {item: amounts[profit] for item, profit in zip(transactions.items, profits, strict=True)}
+    units = thresholds_in_units(transactions, beta, glmu).tolist()
+    amounts = {threshold: transactions.amount(threshold) for threshold in set(units)}
+    return dict(zip(transactions.items, map(amounts.__getitem__, units), strict=True))
 
 
-def _unit_profits(transactions: Transactions) -> list[Fraction | int]:
-    """Return each item's unit profit in the data's smallest unit."""
-    if transactions.unit_profits is not None:
-        return [Fraction(profit) * 10**transactions.scale for profit in transactions.unit_profits]
-    baskets = transactions.baskets
-    divisors = np.zeros(baskets.n_items, np.int64)
-    np.gcd.at(divisors, baskets.items, baskets.utilities)
-    return list(map(int, divisors))
+def thresholds_in_units(transactions: Transactions, beta: Amount, glmu: Amount) -> Ints:
+    """Return each item code's threshold in the data's smallest unit, and no higher than any total can be."""
+    factor, least = numbers.number(beta, "beta"), numbers.amount(glmu, "glmu")
+    baskets, unit = transactions.baskets, 10**transactions.scale
+    gains = int(baskets.utilities.sum(where=baskets.utilities > 0)) if least.is_share else 0
+    floor = least.of(gains, unit)
+    if transactions.unit_profits is None:
+        divisors = np.zeros(baskets.n_items, np.int64)
+        np.gcd.at(divisors, baskets.items, baskets.utilities)
+        profits = divisors.tolist()
+    else:
+        profits, factor = transactions.unit_profits, factor * unit
+    known = {profit: min(MAX_TOTAL, max(ceil(factor * Fraction(profit)), floor)) for profit in set(profits)}
+    return np.fromiter(map(known.__getitem__, profits), np.int64, len(profits))

@@ -15,7 +15,7 @@ from huim.search.goal import Goal
 from huim.search.lists import walk
 from huim.search.lists.first import FirstLists, first_lists, rank_items
 from huim.search.lists.joins import new_index
-from huim.search.lists.layout import Entries, Heads, new_entries, new_heads, require_memory
+from huim.search.lists.layout import Entries, Heads, new_entries, new_heads, own_words, require_memory
 from huim.search.lists.pairs import Table, new_pairs, pair_table
 from huim.search.lists.settings import SETTINGS, Settings
 from huim.search.lists.stages import Crew, Stages
@@ -103,18 +103,18 @@ class ListWorker:
 
 def _new_memory(first: FirstLists) -> walk.Memory:
     levels = int(first.rows.sizes.max(initial=0)) + 1
-    stack = walk.Stack(*np.zeros((len(walk.Stack._fields), levels), np.int64))
+    stack = walk.Stack(*(own_words(levels) for _ in walk.Stack._fields))
     stack.miu[0] = np.iinfo(np.int64).max
     return walk.Memory(
-        depth=np.zeros(1, np.int64),
+        depth=own_words(1),
         stack=stack,
         heads=new_heads(FIRST_CAPACITY),
         entries=new_entries(FIRST_CAPACITY),
         iutils=np.empty(FIRST_CAPACITY, np.int64),
         marked=new_index(len(first.rows.gains), int(first.heads.sizes.max(initial=0))),
         partners=np.empty(len(first.codes), np.int32),
-        pending=np.zeros(len(walk.TALLIES), np.int64),
-        tallies=np.zeros(len(walk.TALLIES), np.int64),
+        pending=own_words(len(walk.TALLIES)),
+        tallies=own_words(len(walk.TALLIES)),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from huim.arrays import Bytes, Codes, Ints
 from huim.compiled import compiled, inlined
-from huim.search.lists.layout import Entries, Heads, seek
+from huim.search.lists.layout import Entries, Heads, own_words, seek
 
 BLOCK = 256
 """How many entries a join reads between two looks ahead."""
@@ -40,7 +40,7 @@ class Index(NamedTuple):
 
 def new_index(n_baskets: int, longest_list: int) -> Index:
     marks, places = np.zeros(n_baskets, np.uint8), np.empty(n_baskets, np.int32)
-    return Index(marks, places, np.empty(longest_list + 1, np.int64), np.empty(BLOCK, np.int64))
+    return Index(marks, places, own_words(longest_list + 1), own_words(BLOCK))
 
 
 @compiled
