@@ -1,5 +1,6 @@
 """A threshold for each item, in proportion to its unit profit."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil
@@ -39,6 +40,7 @@ def thresholds_in_units(transactions: Transactions, beta: Amount, glmu: Amount) 
     baskets, unit = transactions.baskets, 10**transactions.scale
     gains = int(baskets.utilities.sum(where=baskets.utilities > 0)) if least.is_share else 0
     floor = least.of(gains, unit)
+    profits: Sequence[int | Decimal]
     if transactions.unit_profits is None:
         divisors = np.zeros(baskets.n_items, np.int64)
         np.gcd.at(divisors, baskets.items, baskets.utilities)
