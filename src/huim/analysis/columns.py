@@ -1,12 +1,9 @@
 """Columns that the measures, rules and explanations have in common."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import polars as pl
 
 from huim.analysis.kernels import ABSENT
-from huim.analysis.options import Items
 from huim.arrays import Array
 from huim.transactions import Transactions
 
@@ -33,9 +30,3 @@ def captions(codes: Array, transactions: Transactions) -> pl.Series:
     names = transactions.names.gather(codes)
     shared = transactions.names.is_duplicated().gather(codes)
     return names.zip_with(~shared, names + " (" + labels + ")").fill_null(labels)
-
-
-def codes_of(items: Items, transactions: Transactions) -> list[int]:
-    """Return the distinct codes of one item or of several, ascending."""
-    is_one = isinstance(items, str) or not isinstance(items, Iterable)
-    return sorted(set(transactions.codes_of([items] if is_one else items)))  # type: ignore[arg-type]

@@ -1,22 +1,24 @@
 """The options of `Itemsets.rules`, checked and turned into numbers and item codes."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
-from numbers import Integral
 from typing import Any
 
-from huim.analysis.columns import codes_of
 from huim.analysis.options import RuleOptions
 from huim.errors import QueryError
 from huim.options.asking import DEFAULT_MAX_RESULTS
+from huim.query.checks import listed
+from huim.query.numbers import number, share, whole_number
 from huim.transactions import Transactions
+
+_LEAST = {"min_confidence": share, "min_utility_confidence": share, "min_lift": number}
 
 
 @dataclass(frozen=True)
 class RuleQuery:
     least: dict[str, float]
-    """The least value of each column that has one."""
+    """The least value of each column that has one. It is rounded as the column is, so that a tie passes."""
     antecedent: list[int]
     consequent: list[int]
     include: list[int]
@@ -24,47 +26,23 @@ class RuleQuery:
     max_results: int
     time_limit: float
 
-    @classmethod
-    def parse(cls, options: RuleOptions, transactions: Transactions) -> "RuleQuery":
-        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-        for name in options.keys() - RuleOptions.__annotations__.keys():
-            known = ", ".join(f"`{option}`" for option in RuleOptions.__annotations__)
-            raise QueryError(f"Rules have no option `{name}`. They have {known}.")
-        query = cls(
-            least={
-                name.removeprefix("min_"): _number(name, given[name], most)
-                for name, most in _CEILINGS.items()
-                if name in given
-            },
-            antecedent=codes_of(given.get("antecedent", ()), transactions),
-            consequent=codes_of(given.get("consequent", ()), transactions),
-            include=codes_of(given.get("include", ()), transactions),
-            longest=_whole("max_consequent_length", given.get("max_consequent_length", 1)),
-            max_results=_whole("max_results", given.get("max_results", DEFAULT_MAX_RESULTS)),
-            time_limit=_number("time_limit", given["time_limit"]) if "time_limit" in given else math.inf,
-        )
-        for code in set(query.antecedent) & set(query.consequent):
-            raise QueryError(f"{transactions.labels[code]!r} cannot be both `antecedent` and `consequent`.")
-        return query
 
-
-_CEILINGS = {"min_confidence": 1, "min_utility_confidence": 1, "min_lift": math.inf}
-
-
-def _number(name: str, value: Any, most: float = math.inf) -> float:
-    """Return the nearest float. The measures are rounded in the same way, so one that ties with it passes."""
-    text = str(value).strip()
-    try:
-        number = float(Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
-    except (ValueError, ArithmeticError):
-        number = math.nan
-    if not 0 <= number <= most:
-        wanted = "a share from 0 to 1, such as 0.4 or 40%" if most == 1 else "a number that is not negative"
-        raise QueryError(f"`{name}` must be {wanted}, not {value!r}.")
-    return number
-
-
-def _whole(name: str, value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise QueryError(f"`{name}` must be a whole number from 1 up, not {value!r}.")
-    return int(value)
+def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:
+    for name in options.keys() - RuleOptions.__annotations__.keys():
+        raise QueryError(f"Rules have no option {name!r}. They have {', '.join(RuleOptions.__annotations__)}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    antecedent, consequent, include = (
+        transactions.codes_of(listed(given.get(name, ()))) for name in ("antecedent", "consequent", "include")
+    )
+    for code in set(antecedent) & set(consequent):
+        raise QueryError(f"{transactions.labels[code]!r} cannot be both `antecedent` and `consequent`.")
+    seconds = given.get("time_limit", math.inf)
+    return RuleQuery(
+        {name.removeprefix("min_"): float(read(given[name], name)) for name, read in _LEAST.items() if name in given},
+        antecedent,
+        consequent,
+        include,
+        longest=whole_number(given.get("max_consequent_length", 1), "max_consequent_length"),
+        max_results=whole_number(given.get("max_results", DEFAULT_MAX_RESULTS), "max_results", least=0),
+        time_limit=seconds if seconds == math.inf else float(number(seconds, "time_limit")),
+    )

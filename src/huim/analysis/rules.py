@@ -14,11 +14,12 @@ import polars as pl
 from huim.analysis.columns import share
 from huim.analysis.index import Index
 from huim.analysis.options import RuleOptions
-from huim.analysis.rule_query import RuleQuery
+from huim.analysis.rule_query import RuleQuery, parse
 from huim.analysis.splits import Counts, Splits, Splitter
 from huim.arrays import Flags
 from huim.columns import amounts, labelled, named, to_pandas
 from huim.errors import LimitError, OutputError
+from huim.machine import free_memory
 from huim.search.data import Found
 from huim.transactions import Transactions
 from huim.writers.frames import write_frame
@@ -105,7 +106,7 @@ class Rules:
 def rules(itemsets: Itemsets, **options: Unpack[RuleOptions]) -> Rules:
     """Split each itemset into rules, whose measures are taken from the baskets."""
     started, transactions = time.monotonic(), itemsets.transactions
-    query = RuleQuery.parse(options, transactions)
+    query = parse(options, transactions)
     found = itemsets.filter(include=transactions.labels.gather(query.antecedent + query.include)).found
     index = Index(transactions.baskets, found.items, itemsets.stats.threads)
     splitter = Splitter(found, index, _movable(query, len(transactions.labels)))
@@ -170,12 +171,8 @@ def _limit_passed(query: RuleQuery, count: int, size: int, seconds: float) -> st
         return f"There are more than {query.max_results:,} rules, which is `max_results`"
     if seconds > query.time_limit:
         return f"Making rules took more than {query.time_limit:g} s, which is `time_limit`"
-    if size > 2**27:
-        import psutil
-
-        # Sorting takes a second copy.
-        if 2 * size > psutil.virtual_memory().available:
-            return "The rules would not fit in memory"
+    if size > 2**26 and 2 * size > free_memory():  # Sorting takes a second copy.
+        return "The rules would not fit in memory"
     return None
 
 

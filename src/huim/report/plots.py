@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from huim.errors import QueryError
+from huim.query.numbers import whole_number
 from huim.report import require_extra
 from huim.report.bars import bars
 from huim.report.best import MOST_ROWS, Best
@@ -30,21 +30,16 @@ class Plots:
 
     def bars(self, rows: int = BARS) -> Any:
         """Plot the best itemsets, each split by item."""
-        return _drawn(bars(Best.of(self.itemsets, _positive("rows", rows)), rows, WIDE))
+        rows = whole_number(rows, "rows")
+        return _drawn(bars(Best.of(self.itemsets, rows), rows, WIDE))
 
     def scatter(self, rows: int = MOST_ROWS) -> Any:
         """Plot the best itemsets' utility against their support."""
-        return _drawn(scatter(Best.of(self.itemsets, _positive("rows", rows)), WIDE))
+        return _drawn(scatter(Best.of(self.itemsets, whole_number(rows, "rows")), WIDE))
 
     def network(self, items: int = NETWORK_ITEMS) -> Any:
         """Plot the items of the best itemsets, linked where they share one."""
-        return _drawn(network(Best.of(self.itemsets), _positive("items", items), WIDE))
-
-
-def _positive(name: str, value: int) -> int:
-    if not hasattr(value, "__index__") or value < 1:
-        raise QueryError(f"`{name}` must be a whole number from 1 up, not {value!r}.")
-    return value
+        return _drawn(network(Best.of(self.itemsets), whole_number(items, "items"), WIDE))
 
 
 def _drawn(figure: Figure) -> Any:

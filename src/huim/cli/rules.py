@@ -1,0 +1,48 @@
+"""`huim rules`: what to offer with what."""
+
+import sys
+from typing import Any
+
+import click
+
+from huim.analysis.options import RuleFilters
+from huim.cli.flags import Command, flags
+from huim.cli.output import Output, output_flags
+from huim.cli.source import read_source
+from huim.cli.terminal import note
+from huim.options import QueryOptions, ReadOptions, RunOptions
+
+ROWS_ON_SCREEN = 100
+
+
+@click.command(cls=Command)
+@click.argument("source", metavar="FILE")
+@flags(RuleFilters)
+@flags(QueryOptions)
+@flags(ReadOptions)
+@flags(RunOptions)
+@output_flags()
+def command(source: str, output: Output, **options: Any) -> None:
+    """Find what to offer with what.
+
+    Mines itemsets as `huim mine` does, and splits each into rules: if a basket has the antecedent, offer the
+    consequent. --max-results and --time-limit apply to the itemsets and to the rules.
+    """
+    from huim.analysis.cross_selling import mine_rules
+    from huim.analysis.rules import SHARES
+    from huim.cli.answer import note_assumptions
+    from huim.writers.display import counted, headline
+
+    options.setdefault("progress", sys.stderr.isatty())
+    itemsets, rules = mine_rules(*read_source(source, options))
+    is_cut = output.is_screen_table and sys.stdout.isatty() and not output.is_asked_for
+    shown = rules[:ROWS_ON_SCREEN] if is_cut else rules
+    if shown or not output.is_screen_table:
+        output.write(shown.summary() if output.format == "table" else shown.to_polars(), SHARES)
+    where = f", written to {output.path}" if output.path else ""
+    note(f"{counted(len(rules), 'rule')} of {headline(itemsets)}{where}.")
+    if len(shown) < len(rules):
+        note(f"Shown: the first {len(shown)}. For all, add -o FILE or --format table.", "yellow")
+    note_assumptions(itemsets)
+    for line in (*itemsets.notes, *(rules.notes if itemsets else ()), *itemsets.advice()):
+        note(line, "yellow")
