@@ -17,7 +17,7 @@ from huim.arrays import Array, Ints, positions_in
 from huim.columns import amounts, to_frame
 from huim.errors import QueryError
 from huim.options import ReadOptions
-from huim.query.checks import listed
+from huim.selection import as_labels
 from huim.search.data import Baskets, Found, code_type
 from huim.transactions import Transactions
 
@@ -50,7 +50,7 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
 
     transactions = read(source, **options)
     baskets = transactions.baskets
-    codes = np.array(sorted(set(transactions.codes_of(listed(items)))), code_type(baskets.n_items))
+    codes = np.array(sorted(set(transactions.codes_of(as_labels(items)))), code_type(baskets.n_items))
     if not len(codes):
         raise QueryError("Name at least one item to explain.")
     index = Index(baskets, codes)

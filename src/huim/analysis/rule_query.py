@@ -8,7 +8,7 @@ from typing import Any
 from huim.analysis.options import RuleOptions
 from huim.errors import QueryError
 from huim.options.asking import DEFAULT_MAX_RESULTS
-from huim.query.checks import listed
+from huim.selection import as_labels
 from huim.query.numbers import number, share, whole_number
 from huim.transactions import Transactions
 
@@ -32,7 +32,7 @@ def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:
         raise QueryError(f"Rules have no option {name!r}. They have {', '.join(RuleOptions.__annotations__)}.")
     given = {name: value for name, value in options.items() if value is not None}
     antecedent, consequent, include = (
-        transactions.codes_of(listed(given.get(name, ()))) for name in ("antecedent", "consequent", "include")
+        transactions.codes_of(as_labels(given.get(name))) for name in ("antecedent", "consequent", "include")
     )
     for code in set(antecedent) & set(consequent):
         raise QueryError(f"{transactions.labels[code]!r} cannot be both `antecedent` and `consequent`.")
