@@ -32,7 +32,7 @@ def network(best: Best, items: int, characters: int) -> Figure:
     rows = {code: row for row, code in enumerate(codes)}
     arcs = [_arc(link, links[0].utility, rows, colors[link.ends[0]], best) for link in reversed(links)]
     reach = max((abs(rows[one] - rows[other]) for *_, (one, other) in links), default=1) ** 0.5
-    names = [_wrapped(best.captions[code], characters // 2) for code in codes]
+    names = [_wrapped(best.captions[code], min(26, characters // 2)) for code in codes]
     return figure(
         [*arcs, _dots(codes, list(colors.values()), best)],
         height=ROW * len(codes) + 20,

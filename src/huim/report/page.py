@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,6 +14,7 @@ from plotly.offline import get_plotlyjs
 from huim.analysis.advice import advice
 from huim.analysis.measures import ONE_ITEM, ONE_ORDER
 from huim.cli.flags import as_flags, with_flags
+from huim.query.numbers import support
 from huim.report.bars import bars
 from huim.report.best import Best
 from huim.report.network import network
@@ -67,10 +69,10 @@ COLUMNS = (
 
 # How the query reads in words. The flags beside it are the whole of it.
 PHRASES = {
-    "top_k": "the best {:,}",
+    "top_k": "the best {}",
     "min_length": "at least {} items",
     "max_length": "at most {} items",
-    "min_support": "support (baskets) of at least {}",
+    "min_support": "in at least {} baskets",
     "min_utility": "utility of at least {}",
     "min_bond": "bond of at least {}",
     "include": "with {}",
@@ -93,7 +95,7 @@ def page(itemsets: Itemsets) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["with_flags"] = with_flags
+    templates.filters["pieces"] = _pieces
     return templates.get_template("page.html").render(
         data=transactions,
         size=len(itemsets),
@@ -113,9 +115,16 @@ def page(itemsets: Itemsets) -> str:
     )
 
 
+def _pieces(note: str) -> list[str]:
+    """Split a note into prose and flags, by turns."""
+    return [with_flags(piece) for piece in re.split(r"(`[^`\n]+`)", note)]
+
+
 def _phrases(options: dict[str, Any]) -> Iterator[str]:
     for name, phrase in PHRASES.items():
         if (value := options.get(name)) is not None:
+            if name == "min_support" and (size := support(value, name)).is_share:
+                value = f"{float(size.value * 100):g}% of the"
             yield phrase.format(", ".join(map(str, value)) if isinstance(value, list | tuple) else value)
 
 

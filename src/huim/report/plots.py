@@ -16,7 +16,7 @@ from huim.report.style import WIDE, Figure
 if TYPE_CHECKING:
     from huim.itemsets import Itemsets
 
-BARS, NETWORK_ITEMS = 10, 24
+BARS, NETWORK_ITEMS = 12, 24
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,7 +9,7 @@ from huim.report.style import COLORS, Figure, as_text, axis, figure
 
 NAMED_ITEMS, NUMBERED_POINTS = 6, 3
 KINDS = {
-    "Broadly earned": {"color": COLORS[0], "symbol": "circle"},
+    "Well spread": {"color": COLORS[0], "symbol": "circle"},
     "Rests on one item": {"color": COLORS[1], "symbol": "diamond"},
     "Rests on one order": {"color": COLORS[3], "symbol": "x"},
 }
@@ -43,8 +43,8 @@ def scatter(best: Best, characters: int) -> Figure:
     return figure(
         traces,
         height=400,
-        margin={"l": 4, "r": 12, "t": 4, "b": 4},
-        showlegend=True,
+        margin={"l": 4, "r": 12, "t": 16, "b": 4},
+        showlegend=points["kind"].sum() > 0,
         legend={"orientation": "h", "y": 1.03, "yanchor": "bottom"},
         xaxis=axis("Baskets that hold it (support)", **_count_scale(best.found.counts.tolist())),
         yaxis=axis("Utility"),

@@ -5,7 +5,7 @@ from typing import Any
 
 Figure = dict[str, Any]
 
-WIDE, NARROW = 100, 44
+WIDE, NARROW = 80, 42
 """How many characters fit across a plot on a desk and on a phone."""
 
 INK, FAINT, GRID = "#1f2933", "#9aa5b1", "#e4e7eb"
