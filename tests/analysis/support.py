@@ -1,6 +1,7 @@
 """Random baskets, and answers made by brute force so that these tests do not depend on the search."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from huim.arrays import starts_of
 from huim.itemsets import Itemsets, Stats
 from huim.search.data import Found, code_type
 from tests import reference
+
+GROCERIES = Path(__file__).parents[2] / "examples" / "groceries.csv"
 
 
 def random_baskets(seed):
