@@ -20,7 +20,11 @@ def mine_rules(transactions: Transactions, options: Mapping[str, Any]) -> tuple[
     for_mining = {name: value for name, value in options.items() if name in Options.__annotations__}
     query = parse(for_rules, transactions)
     # Every rule has these items, so the best itemsets without them would be of no use.
-    needed = {*query.include, *query.antecedent, *(query.consequent if len(set(query.consequent)) == 1 else ())}
+    needed = {
+        *query.include,
+        *query.antecedent,
+        *(query.consequent if len(set(query.consequent)) == 1 else ()),
+    }
     assumed = _assumptions(options, len(needed), len(transactions))
     if needed and options.get("algorithm", "auto") == "auto":
         for_mining["include"] = transactions.labels.gather(sorted(needed)).to_list()

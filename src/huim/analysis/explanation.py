@@ -13,12 +13,12 @@ from huim.analysis.index import Index
 from huim.analysis.measures import measure
 from huim.analysis.options import Items
 from huim.analysis.story import story
-from huim.arrays import Array, Ints, positions_in
+from huim.arrays import Array, Codes, Ints, positions_in
 from huim.columns import amounts, to_frame
 from huim.errors import QueryError
 from huim.options import ReadOptions
 from huim.selection import as_labels
-from huim.search.data import Baskets, Found, code_type
+from huim.search.data import Found, code_type
 from huim.transactions import Transactions
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
     if not len(codes):
         raise QueryError("Name at least one item to explain.")
     index = Index(baskets, codes)
-    holders, utilities = _holders(baskets, codes)
+    holders, utilities = index.holders(codes)
     found = Found(
         np.array([0, len(codes)]), codes, utilities.sum(keepdims=True), np.array([len(holders)], np.int32)
     )
@@ -66,14 +66,6 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
         refunds=_refunds(codes, holders, transactions),
         additions=_additions(codes, holders, utilities, index, transactions),
     )
-
-
-def _holders(baskets: Baskets, codes: Array) -> tuple[Ints, Ints]:
-    """Return the baskets that have all the items, and the items' utility in each."""
-    entries = np.flatnonzero(np.isin(baskets.items, codes))
-    owners = np.searchsorted(baskets.starts, entries, "right") - 1
-    entries = entries[np.bincount(owners)[owners] == len(codes)].reshape(-1, len(codes))
-    return np.searchsorted(baskets.starts, entries[:, 0], "right") - 1, baskets.utilities[entries].sum(axis=1)
 
 
 def _items(found: Found, index: Index, transactions: Transactions) -> pl.DataFrame:
@@ -91,7 +83,7 @@ def _items(found: Found, index: Index, transactions: Transactions) -> pl.DataFra
     return frame.sort("utility", descending=True, maintain_order=True)
 
 
-def _orders(holders: Ints, utilities: Ints, transactions: Transactions) -> pl.DataFrame:
+def _orders(holders: Codes, utilities: Ints, transactions: Transactions) -> pl.DataFrame:
     frame = pl.DataFrame(
         {
             "order": order_ids(holders, transactions),
@@ -102,7 +94,7 @@ def _orders(holders: Ints, utilities: Ints, transactions: Transactions) -> pl.Da
     return frame.sort("utility", descending=True, maintain_order=True)
 
 
-def _refunds(codes: Array, holders: Ints, transactions: Transactions) -> pl.DataFrame:
+def _refunds(codes: Array, holders: Codes, transactions: Transactions) -> pl.DataFrame:
     returns = getattr(transactions, "returns", None)
     if returns is None:
         returns = _credit_notes(transactions)
@@ -135,7 +127,7 @@ def _credit_notes(transactions: Transactions) -> pl.DataFrame:
 
 
 def _additions(
-    codes: Array, holders: Ints, utilities: Ints, index: Index, transactions: Transactions
+    codes: Array, holders: Codes, utilities: Ints, index: Index, transactions: Transactions
 ) -> pl.DataFrame:
     baskets, scale = transactions.baskets, transactions.scale
     lengths = np.diff(baskets.starts)[holders]

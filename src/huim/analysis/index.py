@@ -8,7 +8,7 @@ import numpy as np
 
 from huim.analysis import kernels
 from huim.analysis.kernels import ABSENT, Details, Postings, Scratch, Sets, Tally
-from huim.arrays import Array, Ints, starts_of
+from huim.arrays import Array, Codes, Ints, starts_of
 from huim.parts import in_order
 from huim.search.data import Baskets
 
@@ -41,6 +41,12 @@ class Index:
         details = Details(top_basket, largest, second, with_any, parts=np.empty(len(items), np.int64))
         return self._fill(kernels.fill_details, starts, items, details)
 
+    def holders(self, items: Array) -> tuple[Codes, Ints]:
+        """Return the baskets that have all of these items, and the items' utility in each."""
+        scratch = self._scratch()
+        count = kernels.fill_holders(self._postings, items.astype(np.int32), scratch)
+        return scratch.holders[:count], scratch.amounts[:count]
+
     def work(self, starts: Ints, items: Array) -> Ints:
         """Estimate how many postings each itemset takes to count."""
         rarest: Ints = np.minimum.reduceat(self.frequencies.astype(np.int32)[items], starts[:-1])
@@ -49,17 +55,18 @@ class Index:
     def _fill(
         self, kernel: Callable[[Postings, Sets, Scratch, T], None], starts: Ints, items: Array, out: T
     ) -> T:
-        codes, room = items.astype(np.int32, copy=False), self._words * 64
+        codes = items.astype(np.int32, copy=False)
 
         def step(rows: slice) -> None:
-            scratch = Scratch(
-                np.empty(room, np.int32), np.empty(room, np.int64), np.zeros(self._words, np.int64)
-            )
-            kernel(self._postings, Sets(starts, codes, rows.start, rows.stop), scratch, out)
+            kernel(self._postings, Sets(starts, codes, rows.start, rows.stop), self._scratch(), out)
 
         steps = list(runs_of(self.work(starts, items) + np.diff(starts) * (self._words // 8), STEP))
         list(in_order(step, steps, min(self._threads, len(steps))))
         return out
+
+    def _scratch(self) -> Scratch:
+        room = self._words * 64
+        return Scratch(np.empty(room, np.int32), np.empty(room, np.int64), np.zeros(self._words, np.int64))
 
 
 def frequencies(baskets: Baskets) -> Ints:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from huim.arrays import Codes, Ints
 from huim.compiled import compiled, inlined, kernel
-from huim.compiled.primitives import count_bits
+from huim.compiled.primitives import count_bits, lowest_bit
 from huim.search.data import Baskets
 
 ABSENT = -1
@@ -102,8 +102,8 @@ def fill_tally(postings: Postings, sets: Sets, scratch: Scratch, tally: Tally) -
         count, utility = _frequency(postings, itemset[0]), postings.totals[itemset[0]]
         if len(itemset) > 1:
             count, utility = _find_holders(postings, itemset, scratch), 0
-            for amount in scratch.amounts[:count]:
-                utility += amount
+            for item in itemset:
+                utility += _add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
         tally.counts[row], tally.utilities[row] = count, utility
 
 
@@ -112,47 +112,82 @@ def fill_details(postings: Postings, sets: Sets, scratch: Scratch, details: Deta
     for row in range(sets.first, sets.stop):
         itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
         holders = scratch.holders[: _find_holders(postings, itemset, scratch)]
+        for place in range(sets.starts[row], sets.starts[row + 1]):
+            details.parts[place] = _add_utilities(postings, sets.items[place], holders, scratch.amounts)
         details.top_basket[row], details.largest[row], details.second[row] = _best(holders, scratch.amounts)
         details.with_any[row] = _count_with_any(postings, itemset, scratch.seen)
-        for place in range(sets.starts[row], sets.starts[row + 1]):
-            details.parts[place] = _utility_in(postings, sets.items[place], holders)
+
+
+@kernel
+def fill_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
+    """Put the holders and their amounts in `scratch`, and return their number."""
+    count = _find_holders(postings, itemset, scratch)
+    for item in itemset:
+        _add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
+    return count
 
 
 @compiled
 def _find_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
-    """Put the holders and their amounts in `scratch`, and return their number."""
-    rarest = itemset[0]
+    """Put the holders in `scratch`, with amounts of zero, and return their number."""
+    rarest, all_are_dense = itemset[0], True
     for item in itemset:
-        if _frequency(postings, item) < _frequency(postings, rarest):
-            rarest = item
-    count, first = _frequency(postings, rarest), postings.starts[rarest]
+        rarest = item if _frequency(postings, item) < _frequency(postings, rarest) else rarest
+        all_are_dense &= _is_dense(postings, item, scratch.seen)
+    if all_are_dense:
+        count = _intersect_bitmaps(postings, itemset, scratch)
+    else:
+        count = _frequency(postings, rarest)
+        for place, basket in enumerate(_baskets_of(postings, rarest)):
+            scratch.holders[place] = basket
+        for item in itemset:
+            if item != rarest:
+                count = _keep_holders_of(postings, item, scratch.holders[:count])
     for place in range(count):
-        scratch.holders[place] = postings.baskets[first + place]
-        scratch.amounts[place] = postings.utilities[first + place]
-    for item in itemset:
-        if item != rarest:
-            count = _keep_holders_of(postings, item, scratch.holders[:count], scratch.amounts)
+        scratch.amounts[place] = 0
     return count
 
 
 @inlined
-def _keep_holders_of(postings: Postings, item: int, holders: Codes, amounts: Ints) -> int:
-    """Move the baskets that have this item to the front, add its utility, and return their number."""
-    kept = 0
-    for place in range(len(holders)):
-        posting = _posting(postings, item, holders[place])
-        if posting != ABSENT:
-            holders[kept] = holders[place]
-            amounts[kept] = amounts[place] + postings.utilities[posting]
-            kept += 1
-    return kept
+def _intersect_bitmaps(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
+    """Mark the baskets that lack an item, and then list the rest."""
+    seen, count = scratch.seen, 0
+    for item in itemset:
+        bitmap = postings.words[postings.bitmaps[item] :]
+        for word in range(len(seen)):
+            seen[word] |= ~bitmap[word]
+    for word in range(len(seen)):
+        bits, seen[word] = ~seen[word], 0
+        while bits:
+            scratch.holders[count] = word * 64 + lowest_bit(bits)
+            bits &= bits - 1
+            count += 1
+    return count
 
 
 @inlined
-def _utility_in(postings: Postings, item: int, holders: Codes) -> int:
-    total = 0
-    for basket in holders:
-        total += postings.utilities[_posting(postings, item, basket)]
+def _keep_holders_of(postings: Postings, item: int, baskets: Codes) -> int:
+    """Move the baskets that have this item to the front, and return their number."""
+    count = 0
+    for basket in baskets:
+        baskets[count] = basket
+        count += _has(postings, item, basket)
+    return count
+
+
+@compiled
+def _add_utilities(postings: Postings, item: int, holders: Codes, amounts: Ints) -> int:
+    """Add the item's utility in each holder to its amount, and return the sum of those utilities."""
+    total, bitmap = 0, postings.bitmaps[item]
+    for place in range(len(holders)):
+        basket = holders[place]
+        if bitmap == ABSENT:
+            posting = _search(postings, item, basket)
+        else:
+            word = bitmap + (basket >> 6)
+            posting = postings.firsts[word] + count_bits(postings.words[word] & ((1 << (basket & 63)) - 1))
+        amounts[place] += postings.utilities[posting]
+        total += postings.utilities[posting]
     return total
 
 
@@ -163,18 +198,28 @@ def _frequency(postings: Postings, item: int) -> int:
 
 
 @inlined
-def _posting(postings: Postings, item: int, basket: int) -> int:
-    """Return the item's posting for this basket, or `ABSENT`."""
-    if postings.bitmaps[item] != ABSENT:
-        word, bit = postings.bitmaps[item] + (basket >> 6), 1 << (basket & 63)
-        posting: int = postings.firsts[word] + count_bits(postings.words[word] & (bit - 1))
-        return posting if postings.words[word] & bit else ABSENT
-    posting, size = postings.starts[item], _frequency(postings, item)
+def _is_dense(postings: Postings, item: int, seen: Ints) -> bool:
+    """Say whether going through the item's bitmap is quicker than going through its postings."""
+    return bool(postings.bitmaps[item] != ABSENT and 4 * _frequency(postings, item) > len(seen))
+
+
+@inlined
+def _has(postings: Postings, item: int, basket: int) -> bool:
+    if postings.bitmaps[item] == ABSENT:
+        return bool(postings.baskets[_search(postings, item, basket)] == basket)
+    return bool(postings.words[postings.bitmaps[item] + (basket >> 6)] >> (basket & 63) & 1)
+
+
+@inlined
+def _search(postings: Postings, item: int, basket: int) -> int:
+    """Return the item's posting for this basket if it has one, or else another of its postings."""
+    posting: int = postings.starts[item]
+    size = _frequency(postings, item)
     while size > 1:
         half = size >> 1
         posting += half if postings.baskets[posting + half] <= basket else 0
         size -= half
-    return posting if postings.baskets[posting] == basket else ABSENT
+    return posting
 
 
 @inlined
@@ -192,10 +237,10 @@ def _best(holders: Codes, amounts: Ints) -> tuple[int, int, int]:
 
 @compiled
 def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
-    any_bitmap = False
+    any_is_dense = False
     for item in itemset:
-        if postings.bitmaps[item] != ABSENT:
-            any_bitmap = True
+        if _is_dense(postings, item, seen):
+            any_is_dense = True
             bitmap = postings.words[postings.bitmaps[item] :]
             for word in range(len(seen)):
                 seen[word] |= bitmap[word]
@@ -203,7 +248,7 @@ def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
             for basket in _baskets_of(postings, item):
                 seen[basket >> 6] |= 1 << (basket & 63)
     count = 0
-    if any_bitmap:
+    if any_is_dense:
         for word in range(len(seen)):
             count += _take_bits(seen, word)
     else:

@@ -29,7 +29,9 @@ class RuleQuery:
 
 def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:
     for name in options.keys() - RuleOptions.__annotations__.keys():
-        raise QueryError(f"Rules have no option {name!r}. They have {', '.join(RuleOptions.__annotations__)}.")
+        raise QueryError(
+            f"Rules have no option {name!r}. They have {', '.join(RuleOptions.__annotations__)}."
+        )
     given = {name: value for name, value in options.items() if value is not None}
     antecedent, consequent, include = (
         transactions.codes_of(as_labels(given.get(name))) for name in ("antecedent", "consequent", "include")
@@ -38,7 +40,11 @@ def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:
         raise QueryError(f"{transactions.labels[code]!r} cannot be both `antecedent` and `consequent`.")
     seconds = given.get("time_limit", math.inf)
     return RuleQuery(
-        {name.removeprefix("min_"): float(read(given[name], name)) for name, read in _LEAST.items() if name in given},
+        {
+            name.removeprefix("min_"): float(read(given[name], name))
+            for name, read in _LEAST.items()
+            if name in given
+        },
         antecedent,
         consequent,
         include,
