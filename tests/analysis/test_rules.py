@@ -124,7 +124,7 @@ def test_the_time_limit_ends_a_search_that_keeps_nothing():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"min_confidence": 40}, "0.4 or 40%"),
+        ({"min_confidence": 40}, "from 0 to 1"),
         ({"min_confidence": float("nan")}, "min_confidence"),
         ({"min_lift": "high"}, "min_lift"),
         ({"max_consequent_length": 0}, "max_consequent_length"),

@@ -134,7 +134,7 @@ def _find_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
     for item in itemset:
         rarest = item if _frequency(postings, item) < _frequency(postings, rarest) else rarest
         all_are_dense &= _is_dense(postings, item, scratch.seen)
-    if all_are_dense:
+    if all_are_dense and _frequency(postings, rarest) > len(scratch.seen):
         count = _intersect_bitmaps(postings, itemset, scratch)
     else:
         count = _frequency(postings, rarest)
