@@ -26,7 +26,9 @@ Case = tuple[Callable[[], huim.Transactions], dict[str, Any]]
 def cases(data: Path) -> dict[str, Case]:
     """Return how to get each case's baskets, and its query."""
     retail = partial(huim.read, data / "sales" / "online_retail.csv.gz")
-    mushroom, connect = (partial(huim.read, data / "benchmark" / f"{name}.txt.gz") for name in ("mushroom", "connect"))
+    mushroom, connect = (
+        partial(huim.read, data / "benchmark" / f"{name}.txt.gz") for name in ("mushroom", "connect")
+    )
     wide = partial(huim.generate, items=200_000, patterns=50_000)
     bundles = {"top_k": 10_000, "min_length": 2}
     return {
@@ -64,7 +66,9 @@ def in_python(chosen: dict[str, Case]) -> None:
         seconds, transactions = best_time(load, budget=1)
         result = huim.mine(transactions, **query)
         length = len(result.found.items) / len(result)
-        rows.append([name, len(result), length, 1000 * seconds, *map(milliseconds, features(result).values())])
+        rows.append(
+            [name, len(result), length, 1000 * seconds, *map(milliseconds, features(result).values())]
+        )
     print_table("In Python", ["case", "itemsets", "length", "read", *warm_up], rows)
 
 
@@ -85,7 +89,9 @@ def through_the_command(file: Path, items: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--case", default="", metavar="TEXT", help='only rows whose name has this, or "command"')
+    parser.add_argument(
+        "--case", default="", metavar="TEXT", help='only rows whose name has this, or "command"'
+    )
     arguments = parser.parse_args()
     if chosen := {name: case for name, case in cases(arguments.data).items() if arguments.case in name}:
         in_python(chosen)

@@ -64,7 +64,11 @@ def test_refunds_are_listed_unless_they_were_netted(export):
 
 def test_dropped_returns_are_refunds_that_were_not_netted(export):
     refunds = huim.explain(export, ["T", "C"], returns="drop").refunds
-    assert refunds.select("order", "item", "utility").rows() == [("C1", "T", -4), ("C2", "C", -3), ("C2", "T", -2)]
+    assert refunds.select("order", "item", "utility").rows() == [
+        ("C1", "T", -4),
+        ("C2", "C", -3),
+        ("C2", "T", -2),
+    ]
 
 
 def test_without_quantities_a_basket_of_losses_is_a_refund():

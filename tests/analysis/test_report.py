@@ -81,7 +81,10 @@ def test_sorting_takes_in_every_row(open_report, groceries):
     for title, column in {"Baskets": "count", "Lift": "lift", "Per basket": "utility_per_basket"}.items():
         for descending in (True, False):
             page.get_by_role("button", name=title).click()
-            assert ranks(page) == frame.sort(column, "rank", descending=[descending, False])["rank"][:25].to_list()
+            assert (
+                ranks(page)
+                == frame.sort(column, "rank", descending=[descending, False])["rank"][:25].to_list()
+            )
     page.click("#more")
     assert sorted(ranks(page)) == list(range(1, 101))
 
@@ -145,7 +148,10 @@ def test_odd_answers(open_report, groceries):
 @needs_data
 @pytest.mark.parametrize(
     ("name", "options", "flag"),
-    [("online_retail.csv.gz", {}, "--exclude DOT"), ("superstore.csv", {"top_k": 100}, "--item Sub-Category")],
+    [
+        ("online_retail.csv.gz", {}, "--exclude DOT"),
+        ("superstore.csv", {"top_k": 100}, "--item Sub-Category"),
+    ],
 )
 def test_real_reports_give_the_flag_and_fit_a_phone(open_report, name, options, flag):
     page = open_report(huim.mine(FOLDER / "sales" / name, **options), width=390)
@@ -156,9 +162,13 @@ def test_real_reports_give_the_flag_and_fit_a_phone(open_report, name, options, 
 def test_the_same_plots_in_python(groceries):
     best = groceries[:3].measures()
     assert sum(groceries.plot.bars(rows=3).data[0].x) == pytest.approx(float(best["utility"].sum()))
-    points = sorted(point for trace in groceries.plot.scatter().data for point in zip(trace.x, trace.y, strict=True))
+    points = sorted(
+        point for trace in groceries.plot.scatter().data for point in zip(trace.x, trace.y, strict=True)
+    )
     assert points == sorted((row.count, float(row.utility)) for row in groceries)
-    assert set(groceries.plot.network(items=len(groceries[0].names)).layout.yaxis.ticktext) == set(groceries[0].names)
+    assert set(groceries.plot.network(items=len(groceries[0].names)).layout.yaxis.ticktext) == set(
+        groceries[0].names
+    )
     for name in ("bars", "scatter", "network"):
         assert not any(trace.x for trace in getattr(groceries[:0].plot, name)().data)
 

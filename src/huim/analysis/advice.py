@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from huim.analysis.columns import order_ids
 from huim.analysis.index import Index
 from huim.analysis.kernels import Details
+from huim.analysis.measures import ONE_ITEM_SHARE
 from huim.arrays import Ints
 from huim.search.data import Baskets, Found
 
@@ -24,6 +26,10 @@ FEWEST_ROWS, FEWEST_BASKETS = 3, 10
 """With less, every answer rests on a few items and orders."""
 REPEATED = 5
 """The number of baskets from which an itemset is no longer a chance event."""
+TWO_ORDERS_SHARE = 0.75
+"""An itemset rests on its two largest baskets if they bring more than this."""
+TIGHT = 0.2
+"""The bond from which items count as a bundle."""
 SAMPLED_PAIRS = 300
 
 
@@ -33,18 +39,21 @@ def advice(itemsets: Itemsets) -> list[str]:
     if len(transactions) < FEWEST_BASKETS:
         return []
     best = itemsets[:ROWS].found
-    notes = []
+    few_pairs = _few_pairs(itemsets, best)
+    notes = [few_pairs]
     if best.size >= FEWEST_ROWS:
-        details = Index(transactions.baskets, best.items, itemsets.stats.threads).details(
-            best.starts, best.items
-        )
-        notes += [_few_orders(itemsets, best, details) or _one_item(itemsets, best, details)]
-    notes += [_few_pairs(itemsets, best) or _single_items(itemsets, best)]
+        index = Index(transactions.baskets, best.items, itemsets.stats.threads)
+        details = index.details(best.starts, best.items)
+        few_orders = _few_orders(itemsets, best, details, has_bundles=few_pairs is None)
+        notes.append(few_orders)
+        if not (few_pairs or few_orders):
+            notes.append(_single_items(itemsets, best) or _loose(itemsets, best, details, index))
+        notes.append(_one_item(itemsets, best, details))
     return [note for note in notes if note]
 
 
-def _few_orders(itemsets: Itemsets, best: Found, details: Details) -> str | None:
-    thin = 4 * (details.largest + details.second).astype(np.float64) > 3.0 * best.utilities
+def _few_orders(itemsets: Itemsets, best: Found, details: Details, has_bundles: bool) -> str | None:
+    thin = details.largest + details.second > TWO_ORDERS_SHARE * best.utilities
     if 2 * thin.sum() <= best.size:
         return None
     transactions = itemsets.transactions
@@ -52,10 +61,12 @@ def _few_orders(itemsets: Itemsets, best: Found, details: Details) -> str | None
     shared = [basket for basket, rows in commonest if 4 * rows > best.size]
     ids = " and ".join(order_ids(np.array(shared, np.int64), transactions))
     support = max(REPEATED, -(-len(transactions) // 1000), 2 * int(np.median(best.counts[thin])) + 1)
-    wanted = {"min_support": support, "min_length": max(2, _asked(itemsets, "min_length") or 2)}
+    wanted = {"min_support": support}
+    if has_bundles and not {"min_length", "max_length"} & itemsets.stats.options.keys():
+        wanted |= {"min_length": 2, "max_length": 4}
     return (
         f"{_rows(thin.sum(), best)} earn most of their utility in one or two orders"
-        f"{f', above all {ids}' if ids else ''}. For what sells together again and again, "
+        f"{f', above all order {ids}' if ids else ''}. For what sells again and again, "
         f"add {_options(itemsets, **wanted)}."
     )
 
@@ -72,10 +83,28 @@ def _one_item(itemsets: Itemsets, best: Found, details: Details) -> str | None:
         return None
     label = transactions.labels[code]
     excluded = [*(_asked(itemsets, "exclude") or ()), label]
+    part = utilities[code] / whole
+    reason = "If it is postage or a fee, or to see" if part > ONE_ITEM_SHARE else "To see"
     return (
-        f"{_rows(len(places), best)} hold {_described(code, transactions)}, which brings "
-        f"{utilities[code] / whole:.0%} of their utility. If it is postage or a fee, or to see what sells "
-        f"without it, add {_options(itemsets, exclude=excluded if len(excluded) > 1 else label)}."
+        f"{_rows(len(places), best)} hold {_described(code, transactions)}, which brings {part:.0%} of their "
+        f"utility. {reason} what sells without it, "
+        f"add {_options(itemsets, exclude=excluded if len(excluded) > 1 else label)}."
+    )
+
+
+def _loose(itemsets: Itemsets, best: Found, details: Details, index: Index) -> str | None:
+    loose = np.sum(best.counts < TIGHT / 2 * details.with_any)
+    if 2 * loose <= best.size or _asked(itemsets, "min_bond") is not None:
+        return None
+    # The option is of use only if some items do sell together, so try the commonest ones.
+    commonest = [code for code, _ in Counter(best.items.tolist()).most_common(12)]
+    pairs = np.array(list(combinations(commonest, 2)))
+    counts = index.pairs(pairs).counts
+    if not np.any((counts >= REPEATED) & (counts >= TIGHT * (index.frequencies[pairs].sum(axis=1) - counts))):
+        return None
+    return (
+        f"{_rows(loose, best)} are of items that mostly sell apart, with a bond under {TIGHT / 2:.0%}. "
+        f"For items that really sell together, add {_options(itemsets, min_bond=TIGHT)}."
     )
 
 
@@ -86,7 +115,7 @@ def _few_pairs(itemsets: Itemsets, best: Found) -> str | None:
     repeats = _pair_counts(transactions.baskets) > 1
     if len(repeats) < FEWEST_BASKETS or repeats.mean() >= 0.15:
         return None
-    columns = getattr(transactions, "categories", ())
+    columns = transactions.categories
     remedy = f"add `item={_literal(columns[0])}`" if columns else "name a category column as the `item`"
     repeating = "almost none" if repeats.mean() < 0.005 else f"about {repeats.mean():.0%}"
     return (
@@ -97,7 +126,7 @@ def _few_pairs(itemsets: Itemsets, best: Found) -> str | None:
 
 def _single_items(itemsets: Itemsets, best: Found) -> str | None:
     singles = np.sum(np.diff(best.starts) == 1)
-    if best.size < FEWEST_ROWS or 2 * singles <= best.size or _asked(itemsets, "max_length") == 1:
+    if 2 * singles <= best.size or _asked(itemsets, "max_length") == 1:
         return None
     return f"{_rows(singles, best)} are single items. For bundles, add {_options(itemsets, min_length=2)}."
 
@@ -110,12 +139,12 @@ def _pair_counts(baskets: Baskets) -> Ints:
     # Multiples of two large primes are random enough here, and NumPy's generators are slow to import.
     first = chosen * 1_000_003 % lengths[chosen]
     second = (first + 1 + chosen * 999_983 % (lengths[chosen] - 1)) % lengths[chosen]
-    pairs = baskets.items[np.column_stack([first, second]) + baskets.starts[chosen, None]].ravel()
-    return Index(baskets, pairs).tally(np.arange(len(chosen) + 1) * 2, pairs).counts
+    pairs = baskets.items[np.column_stack([first, second]) + baskets.starts[chosen, None]]
+    return Index(baskets, pairs).pairs(pairs).counts
 
 
 def _rows(count: Any, best: Found) -> str:
-    return f"{'All' if count == best.size else f'{count} of'} the {best.size} best itemsets"
+    return f"{'All of' if count == best.size else f'{count} of'} the {best.size} best itemsets"
 
 
 def _described(code: int, transactions: Transactions) -> str:

@@ -17,8 +17,8 @@ from huim.arrays import Array, Codes, Ints, positions_in
 from huim.columns import amounts, to_frame
 from huim.errors import QueryError
 from huim.options import ReadOptions
-from huim.selection import as_labels
 from huim.search.data import Found, code_type
+from huim.selection import as_labels
 from huim.transactions import Transactions
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _orders(holders: Codes, utilities: Ints, transactions: Transactions) -> pl.D
 
 
 def _refunds(codes: Array, holders: Codes, transactions: Transactions) -> pl.DataFrame:
-    returns = getattr(transactions, "returns", None)
+    returns = transactions.returns
     if returns is None:
         returns = _credit_notes(transactions)
     netted = pl.col("basket").is_in(holders.tolist()).fill_null(False)

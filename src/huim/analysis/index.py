@@ -35,6 +35,10 @@ class Index:
         tally = Tally(*np.empty((2, len(starts) - 1), np.int64))
         return self._fill(kernels.fill_tally, starts, items, tally)
 
+    def pairs(self, pairs: Array) -> Tally:
+        """Count the pairs that are the rows of an array."""
+        return self.tally(np.arange(len(pairs) + 1) * 2, pairs.ravel())
+
     def details(self, starts: Ints, items: Array) -> Details:
         """Look into the itemsets `items[starts[i]:starts[i + 1]]`."""
         top_basket, largest, second, with_any = np.empty((4, len(starts) - 1), np.int64)

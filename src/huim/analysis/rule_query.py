@@ -8,8 +8,8 @@ from typing import Any
 from huim.analysis.options import RuleOptions
 from huim.errors import QueryError
 from huim.options.asking import DEFAULT_MAX_RESULTS
-from huim.selection import as_labels
 from huim.query.numbers import number, share, whole_number
+from huim.selection import as_labels
 from huim.transactions import Transactions
 
 _LEAST = {"min_confidence": share, "min_utility_confidence": share, "min_lift": number}

@@ -1,15 +1,19 @@
-"""The best itemsets as bars, split by item."""
+"""The best itemsets as bars, split by item.
 
+Each bar stands under a key to its colours, of one or more lines. So the vertical axis counts pixels.
+"""
+
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import polars as pl
-
 from huim.report.best import Best, Part
-from huim.report.style import COLORS, FAINT, Figure, as_text, axis, figure, hidden_axis, shortened
+from huim.report.style import COLORS, FAINT, WIDE, Figure, as_text, axis, figure, hidden_axis
+from huim.writers.display import counted
 
 MOST_SEGMENTS = 5
-LINE, BAR, GAP, AXIS = 17, 16, 14, 50  # pixels
+LONGEST_NAME = 36
+LINE, BAR, GAP, AXIS = 16, 16, 14, 50  # pixels
 
 
 class Segment(NamedTuple):
@@ -18,85 +22,94 @@ class Segment(NamedTuple):
     color: str
 
 
+class Block(NamedTuple):
+    """A segment in its place."""
+
+    segment: Segment
+    base: float
+    middle: float
+
+
 def bars(best: Best, rows: int, characters: int) -> Figure:
-    """Each bar stands under a key to its colours. The vertical axis counts pixels from the top."""
     colors: dict[int, str] = {}
-    blocks: list[dict[str, Any]] = []
-    notes, top, low, high = [], 0, 0.0, 0.0
-    for rank, (parts, total) in enumerate(zip(best.parts[:rows], best.texts["utility"], strict=False), 1):
+    blocks: list[Block] = []
+    texts, top = [], 0
+    for row, parts in enumerate(best.parts[:rows]):
         segments = _segments(parts, best, colors)
-        key = list(_key(rank, segments, characters))
-        notes.append(_note("<br>".join(key), x=0, xref="paper", y=top, yanchor="top"))
-        middle = top + len(key) * LINE + BAR / 2 + 2
-        gains = losses = 0.0
-        for caption, utility, color in segments:
-            hover = f"{as_text(caption, characters)}: {utility:,.{best.transactions.scale}f} of {total}"
-            blocks.append(
-                {
-                    "x": utility,
-                    "y": middle,
-                    "base": gains if utility > 0 else losses,
-                    "color": color,
-                    "hover": hover,
-                }
-            )
-            gains, losses = gains + max(utility, 0), losses + min(utility, 0)
-        notes.append(_note(f"<b>{total}</b>", x=gains, y=middle, xshift=4))
-        top, low, high = int(middle + BAR / 2 + GAP), min(low, losses), max(high, gains)
-    for_totals = ((high - low) or 1) * 14 / (characters - 14)
+        key = list(_key(row + 1, segments, characters))
+        middle = top + len(key) * LINE + BAR // 2 + 3
+        blocks += _stacked(segments, middle)
+        end = sum(max(segment.utility, 0) for segment in segments)
+        texts.append(_text("<br>".join(key), x=0, xref="paper", y=top, yanchor="top"))
+        texts.append(_text(_total(best, row, characters), x=end, y=middle, xshift=4))
+        top = middle + BAR // 2 + GAP
+    ends = [0, *(block.base + block.segment.utility for block in blocks)]
+    room_for_totals = 0.5 * ((max(ends) - min(ends)) or 1)
     return figure(
-        [
-            _trace(
-                pl.DataFrame(
-                    blocks,
-                    dict.fromkeys(["x", "y", "base"], pl.Float64) | {"color": pl.String, "hover": pl.String},
-                )
-            )
-        ],
+        [_trace(blocks, best)],
         height=top + AXIS,
         margin={"l": 8, "r": 4, "t": 0, "b": AXIS},
         barmode="overlay",
-        annotations=notes,
-        xaxis=axis("Utility", range=[low, high + for_totals], showgrid=False, showline=True, linecolor=FAINT),
+        annotations=texts,
+        xaxis=axis("Utility", range=[min(ends), max(ends) + room_for_totals], showgrid=False, zeroline=False),
         yaxis=hidden_axis(top, 0),
     )
 
 
 def _segments(parts: list[Part], best: Best, colors: dict[int, str]) -> list[Segment]:
     """Give each item a colour, the same in every bar. The least items of a long itemset share a segment."""
-    own = len(parts) if len(parts) <= MOST_SEGMENTS else MOST_SEGMENTS - 1
-    segments = [
-        Segment(best.captions[code], utility, colors.setdefault(code, COLORS[len(colors) % len(COLORS)]))
-        for code, utility in parts[:own]
-    ]
-    if rest := parts[own:]:
+    own = parts if len(parts) <= MOST_SEGMENTS else parts[: MOST_SEGMENTS - 1]
+    for code, _ in own:
+        beside, uses = {colors.get(part.code) for part in own}, Counter(colors.values())
+        colors.setdefault(code, min((color for color in COLORS if color not in beside), key=uses.__getitem__))
+    segments = [Segment(best.captions[code], utility, colors[code]) for code, utility in own]
+    if rest := parts[len(own) :]:
         segments.append(Segment(f"{len(rest):,} other items", sum(part.utility for part in rest), FAINT))
     return segments
+
+
+def _stacked(segments: list[Segment], middle: int) -> Iterator[Block]:
+    """Stack gains to the right of zero, and losses to its left."""
+    ends = {True: 0.0, False: 0.0}
+    for segment in segments:
+        yield Block(segment, ends[segment.utility > 0], middle)
+        ends[segment.utility > 0] += segment.utility
 
 
 def _key(rank: int, segments: list[Segment], characters: int) -> Iterator[str]:
     """Yield lines that name the segments."""
     line, used = f"<b>{rank}.</b>", 3
     for place, (caption, _, color) in enumerate(segments):
-        size = len(shortened(caption, characters - 6)) + 3
+        size = min(len(caption), LONGEST_NAME) + 3
         if place and used + size > characters:
             yield line
             line, used = "\N{FIGURE SPACE} ", 3
-        line += f' <span style="color:{color}">■</span> {as_text(caption, characters - 6)} '
+        line += f' <span style="color:{color}">■</span> {as_text(caption, LONGEST_NAME)} '
         used += size
     yield line
 
 
-def _note(text: str, **place: Any) -> dict[str, Any]:
+def _total(best: Best, row: int, characters: int) -> str:
+    total = f"<b>{best.texts['utility'][row]}</b>"
+    return f"{total} in {counted(best.numbers['count'][row], 'basket')}" if characters >= WIDE else total
+
+
+def _text(text: str, **place: Any) -> dict[str, Any]:
     return {"text": text, "showarrow": False, "align": "left", "xanchor": "left", "borderpad": 0, **place}
 
 
-def _trace(blocks: pl.DataFrame) -> dict[str, Any]:
+def _trace(blocks: list[Block], best: Best) -> dict[str, Any]:
+    segments = [block.segment for block in blocks]
     return {
         "type": "bar",
         "orientation": "h",
         "width": BAR,
-        **blocks.select("x", "y", "base", hovertext="hover").to_dict(as_series=False),
-        "marker": {"color": blocks["color"].to_list(), "line": {"color": "white", "width": 1}},
+        "x": [segment.utility for segment in segments],
+        "y": [block.middle for block in blocks],
+        "base": [block.base for block in blocks],
+        "marker": {"color": [segment.color for segment in segments], "line": {"color": "white", "width": 1}},
+        "hovertext": [
+            f"{as_text(caption, WIDE)}<br>{best.money(utility)}" for caption, utility, _ in segments
+        ],
         "hoverinfo": "text",
     }

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -44,6 +46,7 @@ class Best:
     parts: list[list[Part]]
     """Each itemset's items, by their part of its utility descending."""
     captions: dict[int, str]
+    money: Callable[[float | Decimal], str]
 
     @classmethod
     def of(cls, itemsets: Itemsets, rows: int = MOST_ROWS) -> Best:
@@ -62,12 +65,24 @@ class Best:
         ]
         codes = np.unique(found.items)
         names = captions(codes, transactions).str.replace_many(ESCAPES)
+        money = _money(found, transactions.scale)
+        captions_by_code = dict(zip(codes.tolist(), names, strict=True))
         return cls(
-            transactions,
-            found,
-            index,
-            numbers,
-            shown(numbers, SHARES),
-            parts,
-            dict(zip(codes.tolist(), names, strict=True)),
+            transactions, found, index, numbers, _texts(numbers, money), parts, captions_by_code, money
         )
+
+
+def _money(found: Found, scale: int) -> Callable[[float | Decimal], str]:
+    """Return how to write amounts. Fractions of a cent only distract, unless all the amounts are small."""
+    is_large = int(abs(found.utilities).max(initial=0)) >= 100 * 10**scale
+    return f"{{:,.{min(scale, 2) if is_large else scale}f}}".format
+
+
+def _texts(numbers: pl.DataFrame, money: Callable[[Decimal], str]) -> pl.DataFrame:
+    several = numbers["length"] > 1  # Alone, an item's lift and bond are 1, which tells nothing.
+    lift = pl.when(numbers["lift"] > 1e6).then(pl.lit("over 1 million")).otherwise("lift")
+    return shown(numbers, SHARES).with_columns(
+        utility=pl.Series([money(Decimal(amount)) for amount in numbers["utility"]], dtype=pl.String),
+        lift=pl.when(several).then(lift).otherwise(pl.lit("")),
+        bond=pl.when(several).then("bond").otherwise(pl.lit("")),
+    )

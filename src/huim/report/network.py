@@ -50,7 +50,7 @@ def _links(best: Best, items: int) -> list[Link]:
     pairs = sorted(
         {pair for codes in itemsets for pair in combinations(sorted(chosen.intersection(codes)), 2)}
     )
-    counts, units = best.index.tally(np.arange(len(pairs) + 1) * 2, np.array(pairs, np.int32).ravel())
+    counts, units = best.index.pairs(np.array(pairs, np.int32))
     links = sorted(
         map(Link, (units / 10**best.transactions.scale).tolist(), counts.tolist(), pairs), reverse=True
     )
@@ -74,7 +74,7 @@ def _arc(link: Link, strongest: float, rows: dict[int, int], color: str, best: B
     first, last = (rows[code] for code in link.ends)
     angles = np.linspace(0, np.pi, 33)
     names = [as_text(best.captions[code], 40) for code in link.ends]
-    earned = f"Utility together: {link.utility:,.{best.transactions.scale}f}"
+    earned = f"Utility together: {best.money(link.utility)}"
     return {
         "type": "scatter",
         "mode": "lines",
@@ -98,7 +98,7 @@ def _dots(codes: list[int], colors: list[str], best: Best) -> dict[str, Any]:
         "y": list(range(len(codes))),
         "marker": {"color": colors, "size": sizes, "opacity": 1, "line": {"color": "white", "width": 1.5}},
         "hovertext": [
-            f"{as_text(best.captions[code], 40)}<br>Utility: {utility:,.{scale}f}<br>Baskets: {count:,}"
+            f"{as_text(best.captions[code], 40)}<br>Utility: {best.money(utility)}<br>Baskets: {count:,}"
             for code, count, utility in zip(codes, counts, units / 10**scale, strict=True)
         ],
         "hoverinfo": "text",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -98,6 +99,7 @@ def page(itemsets: Itemsets) -> str:
     templates.filters["pieces"] = _pieces
     return templates.get_template("page.html").render(
         data=transactions,
+        total=best.money(Decimal(transactions.total_utility)),
         size=len(itemsets),
         selected_from=itemsets.selected_from,
         complete=itemsets.complete,
