@@ -6,7 +6,7 @@ import pytest
 import huim
 from tests.analysis.support import answer, holders, random_baskets, utility
 
-EXPORT = """order,sku,product,quantity,price,cost
+EXPORT = """order,sku,product,quantity,unit price,unit cost
 1,T,Tea,2,3.00,1.00
 1,C,Cake,1,5.00,2.00
 2,T,Tea,1,3.00,1.00

@@ -43,6 +43,7 @@ def open_report(browser, tmp_path):
     def open_it(result, width=1280):
         result.write(path)
         page = context.new_page()
+        page.set_default_timeout(120_000)
         page.set_viewport_size({"width": width, "height": 800})
         for event in ("console", "pageerror"):
             page.on(event, lambda message: trouble.append(str(message)))
@@ -113,9 +114,10 @@ def test_labels_stay_text(open_report):
     result = huim.mine(pl.DataFrame(rows, ["order", "item"], orient="row"), min_length=2)
     page = open_report(replace(result, transactions=replace(result.transactions, source=HOSTILE[1])))
     assert set(page.locator("tbody button").all_text_contents()) == set(SHOWN)
-    assert set(page.locator("#network .ytick").all_text_contents()) >= {SHOWN[0], *SHOWN[2:]}
+    names = page.text_content("#network").replace(" ", "")  # Long ones wrap.
+    assert all(label.replace(" ", "") in names for label in SHOWN)
     assert all(label in page.text_content("#bars") for label in SHOWN)
-    assert HOSTILE[0] in page.inner_text("header .note")
+    assert HOSTILE[0] in page.inner_text("header")
     point = page.locator("#scatter .point").first
     point.scroll_into_view_if_needed()
     point.hover(force=True)

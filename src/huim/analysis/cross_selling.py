@@ -1,4 +1,4 @@
-"""Rules straight from the baskets, for the command: mine the itemsets that can give them, then split those."""
+"""Rules straight from the baskets: mine the itemsets that can give them, then split those."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,7 +10,7 @@ from huim.analysis.rules import Rules, rules
 from huim.itemsets import Itemsets
 from huim.mining import mine
 from huim.options import Options, QueryOptions
-from huim.query import overview
+from huim.query import check, resolve
 from huim.transactions import Transactions
 
 
@@ -25,7 +25,7 @@ def mine_rules(transactions: Transactions, options: Mapping[str, Any]) -> tuple[
         *query.antecedent,
         *(query.consequent if len(set(query.consequent)) == 1 else ()),
     }
-    assumed = _assumptions(options, len(needed), len(transactions))
+    assumed = _assumptions(options, len(needed) + query.longest if needed else None, transactions)
     if needed and options.get("algorithm", "auto") == "auto":
         for_mining["include"] = transactions.labels.gather(sorted(needed)).to_list()
     itemsets = mine(transactions, **for_mining, **assumed)
@@ -33,11 +33,13 @@ def mine_rules(transactions: Transactions, options: Mapping[str, Any]) -> tuple[
     return replace(itemsets, stats=stats), rules(itemsets, **for_rules)
 
 
-def _assumptions(options: Mapping[str, Any], needed: int, baskets: int) -> dict[str, Any]:
-    """With no query option, take the overview. Otherwise only spare the top 100 from single items."""
+def _assumptions(
+    options: Mapping[str, Any], max_length: int | None, transactions: Transactions
+) -> dict[str, Any]:
+    """With no query option, take the overview, up to `max_length`. Otherwise only leave out single items."""
     if options.get("algorithm", "auto") != "auto":
         return {}
     if options.keys().isdisjoint(QueryOptions.__annotations__):
-        assumed = overview(baskets)
-        return assumed | {"max_length": max(assumed["max_length"], needed + 1)}
+        assumed = dict(resolve(check({})[0], transactions, assume=True).options)
+        return assumed | {"max_length": max_length or assumed["max_length"]}
     return {} if "min_length" in options or options.get("max_length") == 1 else {"min_length": 2}

@@ -40,7 +40,7 @@ def command(source: str, output: Output, **options: Any) -> None:
     if shown or not output.is_screen_table:
         output.write(shown.summary() if output.format == "table" else shown.to_polars(), SHARES)
     where = f", written to {output.path}" if output.path else ""
-    note(f"{counted(len(rules), 'rule')} of {headline(itemsets)}{where}.")
+    note(f"{counted(len(rules), 'rule')}, out of {headline(itemsets)}{where}.")
     if len(shown) < len(rules):
         note(f"Shown: the first {len(shown)}. For all, add -o FILE or --format table.", "yellow")
     note_assumptions(itemsets)
