@@ -83,6 +83,15 @@ def test_both_writers_give_the_same_text(make):
     assert by_kernel(result, "csv").split("\n")[0] == ",".join(result.to_polars().columns)
 
 
+def test_json_has_no_numbers_that_json_lacks():
+    frame = pl.DataFrame(
+        {"x": [1e-7, 1e300, float("inf"), float("nan"), None], "y": [True, False, None, None, None]}
+    )
+    write_frames([frame], sink := io.BytesIO(), "jsonl")
+    rows = [tuple(json.loads(line).values()) for line in sink.getvalue().splitlines()]
+    assert rows == [(1e-7, True), (1e300, False), *[(None, None)] * 3]
+
+
 def test_other_kinds_of_label():
     result, _ = answer([datetime.date(2020, 1, day) for day in (1, 2)], baskets=1, seed=7)
     assert by_kernel(result, "jsonl") == by_frames(result, "jsonl")

@@ -11,7 +11,7 @@ from huim.writers.results import write_itemsets
 
 ROWS_ON_SCREEN = 100
 NARROW = 100
-MOST_MEASURED = 10_000
+MOST_MEASURED = 1_000
 """A longer table has no measures unless they are asked for, since they take a pass over the baskets."""
 
 

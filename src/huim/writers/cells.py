@@ -11,7 +11,9 @@ def is_text(kind: pl.DataType) -> bool:
 
 def as_json(values: pl.Expr, kind: pl.DataType) -> pl.Expr:
     """Render values as JSON. Decimals are numbers, with all their digits."""
-    if kind.is_integer() or kind.is_decimal():
+    if kind.is_float():
+        values = pl.when(values.is_finite()).then(values)
+    if kind.is_numeric() or kind == pl.Boolean:
         return values.cast(pl.String).fill_null("null")
     if isinstance(kind, pl.List) and kind.inner.is_decimal():
         numbers = values.cast(pl.List(pl.String)).list.eval(pl.element().fill_null("null"))
