@@ -23,10 +23,7 @@ class Group(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        try:
-            command: click.Command = import_module(f"huim.cli.{cmd_name}").command
-        except ModuleNotFoundError:  # TODO remove once every command has landed
-            return None
+        command: click.Command = import_module(f"huim.cli.{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
