@@ -1,6 +1,5 @@
 """A threshold for each item, in proportion to its unit profit."""
 
-from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil
@@ -12,7 +11,7 @@ from huim.arrays import Ints
 from huim.options import Amount, ReadOptions
 from huim.query import numbers
 from huim.readers import Source, read
-from huim.search.data import MAX_TOTAL
+from huim.search.data import MAX_TOTAL, Baskets
 from huim.transactions import Transactions
 
 
@@ -40,12 +39,13 @@ def thresholds_in_units(transactions: Transactions, beta: Amount, glmu: Amount) 
     baskets, unit = transactions.baskets, 10**transactions.scale
     gains = int(baskets.utilities.sum(where=baskets.utilities > 0)) if least.is_share else 0
     floor = least.of(gains, unit)
-    profits: Sequence[int | Decimal]
-    if transactions.unit_profits is None:
-        divisors = np.zeros(baskets.n_items, np.int64)
-        np.gcd.at(divisors, baskets.items, baskets.utilities)
-        profits = divisors.tolist()
-    else:
-        profits, factor = transactions.unit_profits, factor * unit
+    profits = transactions.unit_profits or _common_divisors(baskets)
+    factor *= unit if transactions.unit_profits else 1  # The divisors are in the smallest unit already.
     known = {profit: min(MAX_TOTAL, max(ceil(factor * Fraction(profit)), floor)) for profit in set(profits)}
     return np.fromiter(map(known.__getitem__, profits), np.int64, len(profits))
+
+
+def _common_divisors(baskets: Baskets) -> tuple[Any, ...]:
+    divisors = np.zeros(baskets.n_items, np.int64)
+    np.gcd.at(divisors, baskets.items, baskets.utilities)
+    return tuple(divisors.tolist())

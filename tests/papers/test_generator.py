@@ -73,6 +73,12 @@ def test_bad_options_are_refused(options, message):
         huim.generate(**options)
 
 
+def test_data_that_cannot_fit_is_refused(monkeypatch):
+    monkeypatch.setattr(generator, "free_memory", lambda: 10**9)
+    with pytest.raises(huim.LimitError, match=r"1\.4 GB of memory"):
+        huim.generate(baskets=10**7)
+
+
 @pytest.mark.parametrize("name", ["a.txt", "a.txt.gz", "a.csv", "a.parquet"])
 def test_the_command_writes_the_same_baskets(tmp_path, monkeypatch, name):
     monkeypatch.setattr("huim.generator.export.PIECE", 700)

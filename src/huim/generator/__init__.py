@@ -11,8 +11,9 @@ import polars as pl
 from numpy.random import RandomState  # Unlike `Generator`, it gives the same numbers in every release.
 
 from huim.arrays import Ints, starts_of
-from huim.errors import QueryError
+from huim.errors import LimitError, QueryError
 from huim.generator.kernels import Catalogue, fill_baskets, link_patterns
+from huim.machine import free_memory
 from huim.options.generating import GenerateOptions
 from huim.readers.assembly import MAX_ENTRIES, assemble
 from huim.readers.threads import in_threads
@@ -55,6 +56,12 @@ class Recipe:
     def n_patterns(self) -> int:
         return 2 * self.items if self.patterns is None else self.patterns
 
+    @property
+    def n_bytes(self) -> float:
+        """Roughly the most memory that generating takes."""
+        catalogue = 200 * self.items + self.n_patterns * (80 + 24 * self.pattern_length)
+        return catalogue + self.baskets * (24 + 12 * self.basket_length)
+
 
 def generate(**options: Unpack[GenerateOptions]) -> Transactions:
     """Make baskets out of recurring patterns. The defaults give a T10I4D100K.
@@ -70,6 +77,9 @@ def generate(**options: Unpack[GenerateOptions]) -> Transactions:
     if unknown := options.keys() - known:
         raise QueryError(f"There is no option {min(unknown)!r}. The options are {', '.join(known)}.")
     recipe = Recipe(**{name: value for name, value in options.items() if value is not None})  # type: ignore[arg-type]
+    if recipe.n_bytes > (free := free_memory()):
+        needs = f"{recipe.n_bytes / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free"
+        raise LimitError(f"This data needs about {needs}. Ask for fewer `baskets` or `items`.")
     random = RandomState(recipe.seed)
     catalogue = _catalogue(recipe, random)
     baskets, sold = _baskets(recipe, catalogue, random)
