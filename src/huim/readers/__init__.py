@@ -9,7 +9,6 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
-from pathlib import Path
 from typing import IO, Any, Unpack, cast
 
 from huim.errors import InputError, QueryError
@@ -17,7 +16,7 @@ from huim.options import PerItem, ReadOptions
 from huim.options.reading import BAD_ROWS, DECIMAL_MARKS, RETURNS
 from huim.readers.mappings import read_mappings
 from huim.readers.spmf import is_spmf, read_spmf
-from huim.readers.streams import opened, reading
+from huim.readers.streams import opened, path_of, reading
 from huim.transactions import Transactions
 
 __all__ = ["Source", "check_options", "read", "read_per_item"]
@@ -40,11 +39,7 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Transactions:
         source = os.fsdecode(source)
     if isinstance(source, str) and _is_one_file(source):
         transactions = _read_file(source, options)
-        return (
-            transactions
-            if source == "-"
-            else replace(transactions, path=str(Path(source).expanduser().absolute()))
-        )
+        return transactions if source == "-" else replace(transactions, path=str(path_of(source).absolute()))
     if hasattr(source, "readline"):
         return _read_file(cast(IO[bytes], source), options)
 
@@ -91,7 +86,7 @@ def _read_file(source: str | IO[bytes], options: ReadOptions) -> Transactions:
 
 def _is_one_file(source: str) -> bool:
     with reading(source):
-        path = Path(source).expanduser()
+        path = path_of(source)
         return source == "-" or (path.exists() and not path.is_dir())
 
 

@@ -67,7 +67,7 @@ def parse_moments(values: pl.Series, format: str | None = None) -> pl.Series:
     parts = trimmed(values).str.extract_groups(_TIME).struct
     hour, minute, second = (parts.field(name).cast(pl.Int64).fill_null(0) for name in "123")
     half = parts.field("4").str.to_lowercase()
-    hour = (hour % 12 + 12 * (half == "p")).zip_with(half.is_not_null(), hour)
+    hour = (hour % 12 + 12 * (half == "p").cast(pl.Int64)).zip_with(half.is_not_null(), hour)
     seconds = (hour * 60 + minute) * 60 + second
     return days.cast(pl.Datetime) + (seconds * 10**6).cast(pl.Duration) if seconds.sum() else days
 

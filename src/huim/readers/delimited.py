@@ -13,7 +13,7 @@ import polars as pl
 from huim.errors import InputError, QueryError
 from huim.options import ReadOptions
 from huim.readers.headers import distinct_headers, find_header, header_score
-from huim.readers.streams import Stream, reading, to_utf8, unzipped
+from huim.readers.streams import HEAD, Stream, reading, to_utf8, unzipped
 from huim.readers.table import Table, named_columns
 
 SEPARATORS = ",;\t|"
@@ -32,7 +32,9 @@ class Layout(NamedTuple):
 
 
 def delimited_table(stream: Stream, options: ReadOptions, separators: str = SEPARATORS) -> Table:
-    head = to_utf8(b"".join(stream.head.splitlines(keepends=True)[:FIRST_ROWS])).decode()
+    lines = stream.head.splitlines(keepends=True)
+    whole_lines = lines[:-1] if len(stream.head) > HEAD // 2 and len(lines) > 1 else lines
+    head = to_utf8(b"".join(whole_lines[:FIRST_ROWS])).decode()
     layout = layout_of(head, options, separators)
     if not layout.headers:
         raise InputError(f"{stream.name} is empty.")

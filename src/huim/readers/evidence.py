@@ -41,6 +41,10 @@ class Evidence:
     def is_numeric(self, column: str) -> bool:
         return 2 * self.numbers(column).count() > self.text(column).count()
 
+    def is_sale(self, sign: str | None) -> pl.Series:
+        """Whether each row is no return, given the column that is negative on those."""
+        return self.orders.is_not_null() if sign is None else self.numbers(sign).fill_null(1) >= 0
+
     def is_zero(self, column: str) -> bool:
         return not (self.numbers(column) != 0).any()
 
@@ -68,6 +72,8 @@ class Evidence:
         lines = pl.DataFrame({"order": self.orders, "number": numbers}).drop_nulls()
         place = pl.int_range(pl.len()).over(_order)
         patterns = [_number.diff() == 1, _number == place, _number == place + 1, _number == 10 * (place + 1)]
+        if self.orders.is_unique().all():
+            del patterns[1:]
         shares = lines.select(pattern.mean().alias(str(n)) for n, pattern in enumerate(patterns))
         return max(share or 0 for share in shares.row(0)) >= 0.95
 
@@ -77,20 +83,14 @@ class Evidence:
         on_first = filled.filter(first).all() if always else filled.any()
         return bool(on_first and not first.all() and not filled.filter(~first).any())
 
-    def orders_repeating(self, column: str, *, nonzero: bool = False) -> int:
-        """Count the orders of several lines that have one value on all of them, if nearly all of them do."""
-        lines = pl.DataFrame({"order": self.orders, "number": self.numbers(column)}).drop_nulls()
-        if lines["number"].n_unique() == 1:
-            return 0
-        if nonzero:
-            lines = lines.filter((_number != 0).any().over(_order))
-        orders = (
-            lines.group_by(_order)
-            .agg(pl.len(), same=_number.min() == _number.max())
-            .filter(pl.col("len") > 1)
-        )
-        repeating = int(orders["same"].sum())
-        return repeating if repeating >= 0.95 * len(orders) else 0
+    def orders_repeating(self, column: str, item: str) -> int:
+        """Count the orders of several items that have one amount on every line, if nearly all of them do."""
+        columns = {"order": self.orders, "item": self.text(item).hash(), "number": self.numbers(column)}
+        orders = pl.DataFrame(columns).drop_nulls().group_by(_order)
+        spans = orders.agg(several=_item.min() != _item.max(), least=_number.min(), most=_number.max())
+        telling = spans.filter("several", (pl.col("least") != 0) | (pl.col("most") != 0))
+        repeating = int((telling["least"] == telling["most"]).sum())
+        return repeating if repeating >= 0.95 * len(telling) else 0
 
     def is_set_by(self, column: str, item: str) -> bool:
         """Whether an item mostly has one value in this column, as it has one price."""

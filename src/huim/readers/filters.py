@@ -26,7 +26,8 @@ class Filters:
     date_format: str | None
     since: datetime.date | None
     until: datetime.date | None
-    decimal: str | None
+    marks: dict[str, str | None]
+    """The decimal mark for each name in the condition, where it is known."""
     order_level: tuple[str, ...]
     """Columns to fill in from the first line of each order."""
 
@@ -36,7 +37,7 @@ class Filters:
         rows = rows.with_columns(_filled(rows[column], orders) for column in self.order_level)
         if self.condition is not None:
             columns = [rows[column].filter(placed).rename(name) for name, column in self.tested.items()]
-            passed = _passes(self.condition, columns, self.decimal, self.date_format)
+            passed = _passes(self.condition, columns, self.marks, self.date_format)
             wanted = placed.clone().scatter(placed.arg_true(), passed)
         if self.date:
             days = per_distinct(rows[self.date], lambda values: dates.parse_days(values, self.date_format))
@@ -55,7 +56,11 @@ def choose_filters(chooser: Chooser, evidence: Evidence, options: ReadOptions) -
     condition = condition_of(options.get("where"))
     tested = {name: find_column(chooser.headers, name, "where") for name in names_in(condition)}
     sparse = _order_level(evidence, [*tested.values(), *filter(None, [date])])
-    return Filters(condition, tested, date, format, since, until, options.get("decimal"), sparse)
+    marks = {
+        name: options.get("decimal") or amounts.decimal_mark(evidence.distinct(column))
+        for name, column in tested.items()
+    }
+    return Filters(condition, tested, date, format, since, until, marks, sparse)
 
 
 def _choose_date(chooser: Chooser, evidence: Evidence) -> str:
@@ -110,11 +115,11 @@ def condition_of(where: Any) -> pl.Expr | None:
 
 
 def _passes(
-    condition: pl.Expr, columns: Sequence[pl.Series], mark: str | None, format: str | None
+    condition: pl.Expr, columns: Sequence[pl.Series], marks: dict[str, str | None], format: str | None
 ) -> pl.Series:
     """A text column counts as numbers or dates if it has them and the condition allows it."""
     failure = None
-    for forms in islice(product(*(_forms(column, mark, format) for column in columns)), 64):
+    for forms in islice(product(*(_forms(column, marks[column.name], format) for column in columns)), 64):
         try:
             passed = pl.DataFrame(forms).select(condition).to_series()
         except pl.exceptions.PolarsError as error:
@@ -123,7 +128,10 @@ def _passes(
         if passed.dtype != pl.Boolean:
             raise QueryError(f"`where` must be true or false for each row, but it gives {passed.dtype}.")
         return passed.fill_null(False)
-    reasons = [str(failure).splitlines()[0].rstrip("."), *filter(None, (_why_text(c, mark) for c in columns))]
+    reasons = [
+        str(failure).splitlines()[0].rstrip("."),
+        *filter(None, (_why_text(c, marks[c.name]) for c in columns)),
+    ]
     raise QueryError(f"`where` cannot be evaluated: {'. '.join(reasons)}.")
 
 

@@ -1,8 +1,8 @@
 """Data frames of pandas, Polars and Arrow, and the files that hold typed columns."""
 
-import codecs
+import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -37,10 +37,13 @@ def frame_table(source: Any) -> Table | None:
     return None
 
 
-def records_table(records: Iterable[Any]) -> Table:
+def records_table(records: Iterable[Any], name: str | None = None) -> Table:
     """Return mappings of column to value, such as `csv.DictReader` yields, as a table."""
-    with polars_errors("The records"):
-        return lazy_table(pl.DataFrame(list(records), strict=False, infer_schema_length=None).lazy())
+    records = list(records)
+    if not all(isinstance(record, Mapping) for record in records):
+        raise InputError(f"Each row of {name or 'a table'} must map the columns' names to their values.")
+    with polars_errors(name or "The records"):
+        return lazy_table(pl.DataFrame(records, strict=False, infer_schema_length=None).lazy(), name)
 
 
 def lazy_table(rows: pl.LazyFrame, name: str | None = None) -> Table:
@@ -64,7 +67,7 @@ def lazy_table(rows: pl.LazyFrame, name: str | None = None) -> Table:
 
 
 def _is_flat(dtype: pl.DataType) -> bool:
-    return not dtype.is_nested() and not dtype.is_object()
+    return not (dtype.is_nested() or isinstance(dtype, pl.Object | pl.Duration | pl.Binary))
 
 
 def _flatten(rows: pl.LazyFrame, column: str, schema: pl.Schema) -> pl.LazyFrame:
@@ -81,10 +84,22 @@ def _flatten(rows: pl.LazyFrame, column: str, schema: pl.Schema) -> pl.LazyFrame
 
 def json_table(stream: Stream) -> Table:
     """Read JSON Lines, or one JSON array of objects."""
-    content = to_utf8(stream.read().removeprefix(codecs.BOM_UTF8))
-    read = pl.read_json if stream.head.lstrip().startswith(b"[") else pl.read_ndjson
-    with polars_errors(stream.name):
-        return lazy_table(read(content, infer_schema_length=None).lazy(), stream.name)
+    content = to_utf8(stream.read())
+    is_array = stream.head.lstrip().startswith(b"[")
+    try:
+        rows = (pl.read_json if is_array else pl.read_ndjson)(content, infer_schema_length=None)
+    except pl.exceptions.PolarsError:  # Python's parser takes NaN, and can say where a fault is.
+        lines = [content] if is_array else content.splitlines()
+        records = [_record(line, number, stream.name) for number, line in enumerate(lines) if line.strip()]
+        return records_table(records[0] if is_array else records, stream.name)
+    return lazy_table(rows.lazy(), stream.name)
+
+
+def _record(line: bytes, number: int, name: str) -> Any:
+    try:
+        return json.loads(line, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}, line {number + error.lineno} is not JSON: {error.msg}.") from None
 
 
 def _pandas_table(frame: Any) -> Table:

@@ -14,7 +14,7 @@ from huim.errors import InputError
 _ID = "(?:id|no|nr|num|number|nummer|ref|reference|key|code|uuid)"
 _ORDER = "(?:(?:sales|customer|pos)?(?:order|invoice|receipt|transaction|basket|ticket|bill|cart|txn|trans))"
 _ITEM = "(?:lineitem|orderitem|menuitem|item|product|prod|article|artikel|produkt|produit|producto|articulo)"
-_LINE = "(?:lineitem|line|item|product|row)"
+_LINE = "(?:lineitem|orderline|orderitem|line|item|product|row)"
 _SUM = "(?:amount|amt|total|value)"
 _SALES = "(?:sales?|revenue|turnover|umsatz)"
 _QUANTITY = "(?:quantity|qty|units|pieces|menge|anzahl|quantite|cantidad|quantidade|quantita|aantal)"
@@ -58,6 +58,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "quantity": (
         f"(?:{_LINE}|net|netitem)?{_QUANTITY}|netitemssold",
         f"(?:order|ordered|sales|sold|total)?{_QUANTITY}(?:sold|ordered|purchased|bought)?|itemssold",
+        "(?:no|num|number)of(?:items|units)|(?:item|unit)count",
         f"{_NOT_SOLD}.*(?:quantity|qty).*|count",
     ),
     "price": (
@@ -92,7 +93,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"{_ITEM}?(?:category|kategorie|categorie|categoria)(?:{_ID}|name)?|{_ITEM}(?:type|group|line|family)",
         f"(?:department|dept)(?:{_ID}|name)?",
     ),
-    "status": ("(?:order|financial|payment)?status",),
+    "status": ("(?:order|financial|payment)?status|(?:event|transaction|sale|line)?type",),
     "currency": ("currency(?:code)?",),
 }
 MONEY_ROLES = ("profit", "margin", "revenue", "gross", "price")
@@ -194,6 +195,8 @@ def distinct_headers(cells: Sequence[str]) -> list[str]:
     headers: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
         header = unicodedata.normalize("NFC", cell).strip() or f"column {position}"
+        if re.fullmatch(r"\*|\^.*\$", header):  # Polars would take it for a pattern
+            header = f"({header})"
         while header in headers:
             header += f" ({position})"
         headers[header] = None

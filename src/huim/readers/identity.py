@@ -5,10 +5,10 @@ import polars as pl
 from huim.errors import InputError
 from huim.readers.chooser import Chooser, option
 from huim.readers.dates import day_text
-from huim.readers.distinct import distinct_rows, gather, per_distinct
+from huim.readers.distinct import distinct_rows, gather, matches, per_distinct
 from huim.readers.evidence import Evidence, one_to_one
 from huim.readers.headers import has_role, listed
-from huim.readers.labels import NO_ORDER, clean
+from huim.readers.labels import NO_ORDER, SUMMARY, TOTAL, clean
 
 # Late shipments and orders across midnight are rarer than this. Ids that restart are far more common.
 PLAINLY_SPLIT = 0.1
@@ -17,7 +17,7 @@ KEY_SEPARATOR = "\x1f"
 
 def choose_order(chooser: Chooser, rows: pl.DataFrame) -> list[str]:
     if chooser.named.get("order"):
-        return chooser.named["order"]
+        return list(dict.fromkeys(chooser.named["order"]))
     groups = [[h for h in group if rows[h].count() or rows.is_empty()] for group in chooser.groups("order")]
     found = [header for group in groups for header in group]
     if not found:
@@ -52,7 +52,7 @@ def is_written_once(ids: pl.Series) -> bool:
 
 def check_restarts(chooser: Chooser, evidence: Evidence, order: list[str], quantity: str | None) -> None:
     """Refuse ids that start again in each store or on each day, since their baskets would be merged."""
-    sold = pl.Series([True]) if quantity is None else evidence.numbers(quantity).fill_null(1) >= 0
+    sold = evidence.is_sale(quantity)
     days = chooser.named.get("date") or [header for group in chooser.groups("date")[:1] for header in group]
     stores = [header for header in chooser.all("store") if header not in chooser.joined]
     parts = {header: evidence.text(header) for header in stores}
@@ -82,7 +82,8 @@ def choose_item(chooser: Chooser, evidence: Evidence) -> str:
     def is_item(header: str) -> bool:
         others = [other for other in filled if other != header]
         if header not in filled or not others:
-            return header in filled and not (len(evidence.rows) >= 20 and evidence.counts_lines(header))
+            is_doubtful = len(evidence.rows) >= 20 and chooser.keys[header].endswith(("id", "no", "number"))
+            return header in filled and not (is_doubtful and evidence.counts_lines(header))
         return not evidence.counts_lines(header) or all(evidence.same_labels(header, o) for o in others)
 
     item = chooser.best("item", groups, is_item, evidence.same_labels) or chooser.given("name")
@@ -95,6 +96,12 @@ def choose_item(chooser: Chooser, evidence: Evidence) -> str:
     return item
 
 
+def not_items(evidence: Evidence, item: str) -> str:
+    """Return the pattern of sums' labels. `Total` is one if most orders have it, and otherwise a brand."""
+    totals = matches(evidence.text(item), TOTAL).sum()
+    return f"{SUMMARY}|{TOTAL}" if 2 * totals > evidence.orders.n_unique() else SUMMARY
+
+
 def _is_bare(chooser: Chooser, header: str) -> bool:
     """Whether a header is just `Item` or `Product`, which beside `Item Name` is the code."""
     return chooser.keys[header] in ("item", "product", "article")
@@ -105,7 +112,9 @@ def choose_names(chooser: Chooser, evidence: Evidence, item: str) -> tuple[str |
     if "name" in chooser.named:
         name = chooser.given("name")
         return (None, None) if name == item else (name, name)
-    plain = [header for header in chooser.joined if chooser.keys[header] in ("name", "title")]
+    if has_role(item, "category"):
+        return None, None
+    plain = [h for h, key in chooser.keys.items() if key in ("name", "title") and h not in chooser.taken]
     names = [h for h in chooser.all("name") + plain if h != item and not evidence.is_empty(h)]
     if has_role(item, "name") and not _is_bare(chooser, item) and evidence.has(item, r"\pL"):
         return None, None
@@ -119,4 +128,5 @@ def choose_names(chooser: Chooser, evidence: Evidence, item: str) -> tuple[str |
         and chooser.keys[name][-4:] != "name"
     ):
         name = None  # the item is a name already, and this is a longer description of it
-    return name, name or (next(iter(worded), None) if has_role(item, "code") else None)
+    stand_ins = [header for header in worded if header not in plain and has_role(item, "code")]
+    return name, name or next(iter(stand_ins), None)

@@ -9,7 +9,8 @@ from huim.readers.distinct import distinct_values, is_text, matches, per_distinc
 
 NO_VALUE = r"null|\\N|#?n/a|nan|none"
 SUMMARY = r"(?:grand|sub|order)[ -]?totals?:?"
-NO_ORDER = rf"{NO_VALUE}|{SUMMARY}|(?:totals?|sum|summe|gesamt|totale?n?)\b[^0-9]*|-+"
+TOTAL = r"totals?(?: sales| amount| revenue)?:?"
+NO_ORDER = rf"{NO_VALUE}|{SUMMARY}|{TOTAL}|sum|summe|gesamt|-+"
 
 
 def clean(column: pl.Series, *, as_text: bool = True, blank: str | None = None) -> pl.Series:

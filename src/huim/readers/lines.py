@@ -11,7 +11,7 @@ from huim.readers.distinct import distinct_rows, gather, trimmed
 from huim.readers.filters import Filters
 from huim.readers.formula import Formula
 from huim.readers.identity import order_ids
-from huim.readers.labels import NO_VALUE, SUMMARY, clean
+from huim.readers.labels import NO_VALUE, SUMMARY, TOTAL, clean
 from huim.readers.numbers import Number, expectation
 from huim.readers.priced import unit_values
 from huim.readers.products import Products
@@ -44,6 +44,8 @@ class Plan:
     fill_orders: bool
     """A blank order is the one above it."""
     item: str
+    not_items: str
+    """The pattern of the labels that head a sum."""
     name: str | None
     fallback: str | None
     """The column that stands in for a blank item."""
@@ -150,10 +152,10 @@ class Plan:
         return [clean(rows[self.name], blank=NO_VALUE).rename("name")] if self.name else []
 
     def _items(self, rows: pl.DataFrame) -> list[pl.Series]:
-        items = clean(rows[self.item], as_text=self.text_labels, blank=SUMMARY)
+        items = clean(rows[self.item], as_text=self.text_labels, blank=self.not_items)
         if self.fallback and items.has_nulls():
             blanks = items.is_null().arg_true()
-            names = clean(rows[self.fallback].gather(blanks), blank=f"{SUMMARY}|{NO_VALUE}|totals?:?")
+            names = clean(rows[self.fallback].gather(blanks), blank=f"{SUMMARY}|{NO_VALUE}|{TOTAL}")
             if names.count():
                 items = clean(items.cast(pl.String).scatter(blanks, names.cast(pl.String)))
         return [items.rename("item")]

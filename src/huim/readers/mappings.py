@@ -25,7 +25,7 @@ def read_mappings(baskets: Iterable[Any]) -> Transactions:
         if isinstance(basket, dict | Mapping):
             items.extend(basket)
             amounts.extend(basket.values())
-        elif isinstance(basket, list | tuple | set | frozenset | np.ndarray):
+        elif isinstance(basket, list | tuple | set | frozenset | np.ndarray | pl.Series):
             items.extend(basket)
             amounts.extend([1] * len(basket))
         else:

@@ -43,14 +43,10 @@ class MoneyChooser:
 
     def revenue_column(self, formula: Formula) -> str | None:
         """Return the column whose sign tells a return where there is no quantity."""
-        if formula.whole and has_role(formula.whole, "profit", "margin"):
-            return next(
-                (h for h in self.chooser.all("revenue") + self.chooser.all("gross") if self._is_usable(h)),
-                None,
-            )
-        return formula.whole or (
-            None if self.has_prices or has_role(formula.price or "", "profit") else formula.price
-        )
+        own = formula.whole or formula.price
+        if not self._is_profit(own) and not self.has_prices:
+            return own
+        return next(filter(self._is_usable, self.chooser.all("revenue") + self.chooser.all("gross")), None)
 
     def _pick(self, keyword: str, role: str, *, joined: bool = False) -> str | None:
         def same(left: str, right: str) -> bool:
@@ -62,7 +58,8 @@ class MoneyChooser:
         if header in self.chooser.joined:
             return self.evidence.is_numeric(header)
         if has_role(header, "quantity"):
-            return self.evidence.is_numeric(header) or self.chooser.keys[header] in ("quantity", "qty")
+            key = self.chooser.keys[header]
+            return key in ("quantity", "qty") or self.evidence.has(header, r"^\W*[0-9]")
         if has_role(header, "discount", "discount_amount") or self.evidence.rows.is_empty():
             return True
         is_vague = self.chooser.keys[header] in ("rate", "value", "sale", "margin")
@@ -74,10 +71,20 @@ class MoneyChooser:
         key = self.chooser.keys[header]
         if re.search(f"^line|utility|{PER_UNIT}", key) or key in ("price", "itemprice", "cost"):
             return False
-        has_parts = any(self.chooser.all("price")) or "total" in key
+        has_price = any(self.chooser.all("price"))
+        if not has_price and self.evidence.numbers(header).n_unique() == 1:
+            return False
+        has_parts = has_price or "total" in key
         if self.evidence.is_on_first_lines(header, always=True) and has_parts:
             return True
-        return self.evidence.orders_repeating(header) >= (1 if has_parts else 3)
+        return self.evidence.orders_repeating(header, self.item) >= (1 if has_parts else 2)
+
+    def _has_currency(self, header: str) -> bool:
+        in_header = re.search(r"[$€£¥₹]|(?<![a-z])(usd|eur|gbp|cad|aud|inr)\b", header.lower())
+        return bool(in_header or amounts.currencies(self.evidence.distinct(header)))
+
+    def _is_profit(self, header: str | None) -> bool:
+        return bool(re.search("profit|margin|utility", self.chooser.keys.get(header or "", "")))
 
     def _growth(self, header: str) -> float | None:
         return self.evidence.growth(header, self.item, self.quantity) if self.quantity else None
@@ -107,7 +114,7 @@ class MoneyChooser:
         if self.chooser.all("cost") or self.chooser.all("line_cost"):
             return None
         others = [header for role in MONEY_ROLES for header in self.chooser.all(role) if header != margin]
-        if others and not amounts.currencies(self.evidence.distinct(margin)):
+        if others and not self._has_currency(margin):
             keyword = "price" if has_role(others[0], "price") else "utility"
             raise InputError(
                 f"{margin!r} could be money or a percentage. If it is the line's profit, give "
@@ -138,11 +145,7 @@ class MoneyChooser:
         if price and self._check_is_product(whole, price):
             discounted = self._with_discounts(by_unit)
             return Formula(whole, self.quantity) if discounted == by_unit else discounted
-        if (
-            price
-            and has_role(price, "price")
-            and re.search("profit|margin|utility", self.chooser.keys[price])
-        ):
+        if self._is_profit(price):
             return by_unit
         formula = Formula(self._check_whole(whole), self.quantity)
         return (
@@ -188,13 +191,18 @@ class MoneyChooser:
         if "discount" in self.chooser.named or "discount_amount" in self.chooser.named:
             return self._as_given(formula, "discount", "discount_amount")
         share, money = self._pick("discount", "discount"), self._pick("discount_amount", "discount_amount")
-        if share and not money and amounts.currencies(self.evidence.distinct(share)):
+        if share and not money and self._has_currency(share):
             share, money = None, share
         if share and self.evidence.has(share, "^(?i:yes|no|true|false|y|n)$"):
             share = None
+        if share and set(self.evidence.numbers(share).unique()) == {0, 1}:
+            raise InputError(
+                f"{share!r} has only 0 and 1. If 1 means free, give {option('discount', share)}. "
+                'If it only marks a discount, give `discount=""`.'
+            )
         if money and not self.chooser.keys[money].startswith("line"):
             first_only = self.evidence.is_on_first_lines(money, always=True)
-            if first_only or self.evidence.orders_repeating(money, nonzero=True) >= 3:
+            if first_only or self.evidence.orders_repeating(money, self.item) >= 3:
                 raise InputError(
                     f"{money!r} seems to belong to the whole order. If it is each line's, give "
                     f'{option("discount_amount", money)}. To leave it out, give `discount_amount=""`.'
@@ -207,7 +215,7 @@ class MoneyChooser:
     def _with_costs(self, formula: Formula) -> Formula:
         if "cost" in self.chooser.named or "line_cost" in self.chooser.named:
             return self._as_given(formula, "cost", "line_cost")
-        if formula.price and re.search("profit|margin|utility", self.chooser.keys[formula.price]):
+        if self._is_profit(formula.price):
             return formula
         cost = line_cost = None
         if not self.given("price"):
@@ -243,7 +251,9 @@ class MoneyChooser:
         others = [h for h in self.evidence.rows.columns if h not in self.chooser.taken and h != self.quantity]
         suspects = [] if "price" in self.chooser.named else [h for h in others if self._looks_like_money(h)]
         if suspects or spelled:
-            of_orders = [h for h in suspects if self.evidence.orders_repeating(h)]
+            if empty := list(filter(self.evidence.is_empty, suspects)):
+                raise InputError(f'{empty[0]!r} is empty. To count units instead, give `price=""`.')
+            of_orders = [h for h in suspects if self.evidence.orders_repeating(h, self.item)]
             reason = f"{listed(of_orders)} repeats the order's total. " if of_orders else ""
             options = f" It could be in {listed(suspects)}." if suspects and not of_orders else ""
             count = option("utility", self.quantity) if self.quantity else '`price=""`'
@@ -261,18 +271,24 @@ class MoneyChooser:
             header, *(set(ROLES) - {*MONEY_ROLES, "cost", "line_cost"})
         ):
             return False
-        if re.search(MONEY_WORDS, key) or amounts.currencies(self.evidence.distinct(header)):
+        if re.search(MONEY_WORDS, key) or self._has_currency(header):
             return True
         cents = self.evidence.numbers(header) * 100
         return bool(((cents - cents.round()).abs() < 1e-6).all() and (cents.round() % 100 != 0).any())
 
     def _note_unused(self, formula: Formula) -> None:
         used = set(formula.terms().values())
+        if formula.price and not formula.quantity and "quantity" not in self.chooser.named:
+            self.notes.append("No column looks like the `quantity`, so each line is one unit.")
         if formula.price and not formula.discount:
             for header in self.evidence.rows.columns:
                 if "discount" in header.lower() and header not in used and not self.evidence.is_zero(header):
                     self.notes.append(f"{header!r} is not subtracted.")
-        if not formula.cost and not formula.line_cost and "cost" not in self.chooser.named:
+        is_revenue = not (formula.cost or formula.line_cost or self._is_profit(formula.price))
+        if is_revenue and "cost" not in self.chooser.named:
             for keyword in ("cost", "line_cost"):
-                for header in [h for h in self.chooser.all(keyword) if self.given("price")][:1]:
-                    self.notes.append(f"This is revenue. For profit, add {option(keyword, header)}.")
+                for header in self.chooser.all(keyword)[:1]:
+                    why = f"{header!r} is empty." if self.evidence.is_empty(header) else ""
+                    self.notes.append(
+                        f"This is revenue. {why or f'For profit, add {option(keyword, header)}.'}"
+                    )

@@ -12,7 +12,7 @@ from huim.readers import amounts
 from huim.readers.delimited import SEPARATORS
 from huim.readers.distinct import matches, trimmed
 from huim.readers.headers import candidates, key_of, keys_of, listed
-from huim.readers.labels import SUMMARY, label_text
+from huim.readers.labels import SUMMARY, TOTAL, label_text
 from huim.readers.mappings import number_text
 from huim.readers.priced import plain_decimals
 from huim.readers.sources import open_table
@@ -29,7 +29,7 @@ def amounts_by_item(source: PerItem, what: str, options: ReadOptions) -> dict[An
     rows = table.load([item, amount])
     labels, text = label_text(rows[item]), trimmed(rows[amount])
     numbers = amounts.parse(rows[amount], amounts.decimal_mark(rows[amount]) or options.get("decimal"))
-    is_item = labels.is_not_null() & ~matches(labels, f"{SUMMARY}|total:?")
+    is_item = labels.is_not_null() & ~matches(labels, f"{SUMMARY}|{TOTAL}")
     if len(bad := (is_item & numbers.is_null()).arg_true()):
         value = text[bad[0]]
         hint = " Give the decimal mark with `decimal`." if amounts.is_open(text.slice(bad[0], 1))[0] else ""

@@ -23,7 +23,7 @@ from huim.readers.table import named_columns
 __all__ = ["Plan", "make_plan", "wanted_columns"]
 
 SAMPLE_ROWS = 10_000
-UNPAID = "cancell?ed|refunded|void(?:ed)?|failed|returned|wc-(?:cancelled|refunded|failed)"
+UNPAID = "cancell?ed|refund(?:ed)?|void(?:ed)?|failed|return(?:ed)?|wc-(?:cancelled|refunded|failed)"
 
 
 def wanted_columns(headers: Sequence[str], options: ReadOptions) -> list[str]:
@@ -34,6 +34,7 @@ def wanted_columns(headers: Sequence[str], options: ReadOptions) -> list[str]:
         return list(headers)
     named = set(map(key_of, named_columns(options) + names_in(condition_of(options.get("where")))))
     wanted = {header for role in ROLES if role != "category" for header in found[role]}
+    named |= {"name", "title"}
     return [
         h
         for h in headers
@@ -69,9 +70,8 @@ def make_plan(
     formula = money.formula()
     if not fill_orders:
         identity.check_restarts(chooser, evidence, order, formula.quantity)
-    _note_warnings(chooser, evidence, options)
-
     sign = formula.quantity or money.revenue_column(formula)
+    _note_warnings(chooser, evidence, sign, options)
     terms = formula.terms() | ({"sign": sign} if sign else {})
     if prices is not None:
         del terms["price"]
@@ -80,6 +80,7 @@ def make_plan(
         order=order,
         fill_orders=fill_orders,
         item=item,
+        not_items=identity.not_items(evidence, item),
         name=name,
         fallback=fallback,
         text_labels=text_labels,
@@ -141,7 +142,7 @@ def _with_signs(numbers: dict[str, Number], rows: pl.DataFrame, revenues: list[s
     return numbers
 
 
-def _note_warnings(chooser: Chooser, evidence: Evidence, options: ReadOptions) -> None:
+def _note_warnings(chooser: Chooser, evidence: Evidence, sign: str | None, options: ReadOptions) -> None:
     """Point out what counts although the user may not want it to be."""
     if len(evidence.orders) >= 10 and evidence.orders.is_unique().all():
         chooser.notes.append(
@@ -150,11 +151,11 @@ def _note_warnings(chooser: Chooser, evidence: Evidence, options: ReadOptions) -
     if options.get("where") is not None:
         return
     for header in chooser.all("status"):
-        values = evidence.text(header).unique().sort()
+        values = evidence.text(header).filter(evidence.is_sale(sign)).unique().sort()
         if unpaid := values.filter(matches(values, UNPAID)).to_list():
             condition = f'"{header}" NOT IN ({", ".join(map(repr, unpaid))})'
             chooser.notes.append(
-                f"Orders that are {' or '.join(unpaid)} count as sales. To leave them out, "
+                f"Rows marked {' or '.join(unpaid)} count as sales. To leave them out, "
                 f"give {option('where', condition)}."
             )
     for header in chooser.all("currency"):

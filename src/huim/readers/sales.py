@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 
 from huim.arrays import Codes, Ints, starts_of
+from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.assembly import assemble, check_size
 from huim.readers.distinct import distinct_rows, distinct_values
+from huim.readers.frames import polars_errors
 from huim.readers.identity import KEY_SEPARATOR
 from huim.readers.labels import encode
 from huim.readers.lines import Lines, Plan
@@ -19,13 +21,25 @@ from huim.transactions import Reading, Transactions
 
 
 def read_sales(table: Table, options: ReadOptions) -> Transactions:
+    with polars_errors(table.name or "The data frame"):
+        plan, lines = _lines(table, options)
+    if (
+        lines.frame.is_empty()
+        and lines.tally["unplaced"] > 1
+        and not lines.tally["filtered"] + lines.tally["bad"]
+    ):
+        raise InputError(
+            f"No row has both an order in {plan.columns['order']!r} and an item in {plan.item!r}."
+        )
+    return _transactions(lines, plan, table.name)
+
+
+def _lines(table: Table, options: ReadOptions) -> tuple[Plan, Lines]:
     rows = table.load(wanted_columns(table.headers, options))
     check_size(0, len(rows))
     plan = make_plan(rows, options, table.headers, text_labels=table.name is not None)
     rows = rows[plan.inputs]
-    lines = plan.apply(rows, table.locate)
-    del rows
-    return _transactions(lines, plan, table.name)
+    return plan, plan.apply(rows, table.locate)
 
 
 def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:

@@ -17,7 +17,7 @@ from huim.readers.distinct import is_text
 from huim.readers.frames import frame_table, json_table, lazy_table, polars_errors
 from huim.readers.headers import key_of, listed
 from huim.readers.labels import label_text
-from huim.readers.streams import Stream, opened
+from huim.readers.streams import Stream, opened, path_of
 from huim.readers.table import Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".jsonl", ".ndjson", ".json", ".parquet")
@@ -27,7 +27,7 @@ def open_table(source: Any, options: ReadOptions, separators: str = SEPARATORS) 
     """Open a path, a folder, a pattern or a data frame."""
     if isinstance(source, str | os.PathLike):
         source = os.fspath(source)
-        if not Path(source).expanduser().is_file() and (files := _files_in(source)):
+        if not path_of(source).is_file() and (files := _files_in(source)):
             return _many_files(source, files, options)
     elif table := frame_table(source):
         return table
@@ -45,7 +45,9 @@ def stream_table(stream: Stream, options: ReadOptions, separators: str = SEPARAT
     if stream.head.startswith(b"PAR1"):
         content = stream.original if isinstance(stream.original, Path) else stream.read()
         return lazy_table(pl.scan_parquet(content, glob=False), stream.name)
-    if re.match(rb"\s*(\[\s*)?\{\s*[\"}]", stream.head):
+    if not stream.head.strip():
+        raise InputError(f"{stream.name} is empty.")
+    if "json" in stream.suffix or re.match(rb'\s*(\[\s*)?\{\s*["}]', stream.head):
         return json_table(stream)
     if b"\0" in stream.head[:16]:
         raise InputError(
@@ -57,7 +59,7 @@ def stream_table(stream: Stream, options: ReadOptions, separators: str = SEPARAT
 
 def _files_in(source: str) -> list[Path]:
     """Return the tables in a folder, or the files that match a pattern."""
-    path = Path(source).expanduser()
+    path = path_of(source)
     if path.is_dir():
         tables = (file for file in path.rglob("*") if set(TABLE_SUFFIXES) & set(file.suffixes or [""]))
         files = [f for f in tables if not any(part[0] in "._~" for part in f.relative_to(path).parts)]
@@ -74,7 +76,7 @@ def _many_files(source: str, files: list[Path], options: ReadOptions) -> Table:
     """Put tables with the same columns one under another."""
     name = Path(source).name or source
     parquet = [file for file in files if file.suffix == ".parquet"]
-    if parquet and (parquet == files or Path(source).is_dir()):
+    if parquet and (parquet == files or path_of(source).is_dir()):
         with polars_errors(name):
             return lazy_table(pl.scan_parquet(parquet, hive_partitioning=True, glob=False), name)
     tables = [open_table(file, options) for file in files]

@@ -24,6 +24,7 @@ from huim.readers.units import plain_amounts, rescale, to_units
 from huim.transactions import Transactions
 
 BLOCK = 1 << 20
+NEVER_SPMF = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".ndjson")
 
 DATA_LINE = re.compile(rb"(?:^|(?<=[\r\n]))[ \t]*([^#%@\s][^\r\n]*)")
 ITEM_NAME = re.compile(rb"@ITEM=([0-9]+)=([^\r\n]*)")
@@ -62,7 +63,7 @@ class MalformedError(Exception):
 
 def is_spmf(stream: Stream) -> bool:
     """Tell SPMF text from a table by its first lines. A bad line among them does not change the answer."""
-    if b"\0" in stream.head or stream.head.startswith(b"PAR1"):
+    if b"\0" in stream.head or stream.head.startswith(b"PAR1") or stream.suffix in NEVER_SPMF:
         return False
     lines = [match[1] for match in islice(DATA_LINE.finditer(stream.head), 20)]
     if stream.suffix in (".csv", ".tsv"):

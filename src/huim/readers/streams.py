@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import sys
 import zlib
 from collections.abc import Iterator
@@ -48,11 +49,11 @@ def opened(source: str | IO[bytes] | IO[str]) -> Iterator[Stream]:
         original: Path | bytes | None = None
         if not isinstance(source, str):
             content = source.read()
-            name, file = "the file", io.BytesIO(content.encode() if isinstance(content, str) else content)
+            name, file = "The file", io.BytesIO(content.encode() if isinstance(content, str) else content)
         elif source == STANDARD_INPUT:
             name, file = "standard input", cast("io.BytesIO", sys.stdin.buffer)
         else:
-            path = Path(source).expanduser()
+            path = path_of(source)
             name, file = path.name, cast("io.BytesIO", stack.enter_context(path.open("rb")))
             original = path.absolute() if path.is_file() and file.seekable() else None
         head = file.read(HEAD)
@@ -61,6 +62,12 @@ def opened(source: str | IO[bytes] | IO[str]) -> Iterator[Stream]:
             file = cast("io.BytesIO", gzip.GzipFile(fileobj=io.BytesIO(original)))
             head = file.read(HEAD)
         yield Stream(name, head, file, original)
+
+
+def path_of(source: str) -> Path:
+    if not source or "\0" in source:
+        raise InputError(f"{source!r} is not a file's name.")
+    return Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on a name like ~draft.csv)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import logging
 from typing import NamedTuple
 
 import fastexcel
@@ -11,6 +12,9 @@ from huim.readers.streams import Stream
 from huim.readers.table import Table, named_columns, table_of
 
 FIRST_ROWS = 60
+
+# Without a handler, its remark on each empty column would be printed.
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())
 
 
 class Sheet(NamedTuple):
