@@ -5,7 +5,7 @@ A "holder" is a basket that has every item of an itemset. A "posting" is one ite
 
 from typing import NamedTuple
 
-from huim.arrays import Codes, Ints
+from huim.arrays import Array, Codes, Ints
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import count_bits, lowest_bit
 from huim.search.data import Baskets
@@ -127,14 +127,28 @@ def fill_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
     return count
 
 
+@kernel
+def copy_unmoved(starts: Ints, items: Array, rows: Ints, moved: Ints, copy: Array) -> None:
+    """Copy the itemsets in `rows`, but for the places in `moved`: the same number for each, ascending."""
+    size, skipped = 0, 0
+    for number, row in enumerate(rows):
+        last = (number + 1) * (len(moved) // len(rows))
+        for place in range(starts[row], starts[row + 1]):
+            if skipped < last and moved[skipped] == place:
+                skipped += 1
+            else:
+                copy[size] = items[place]
+                size += 1
+
+
 @compiled
 def _find_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
     """Put the holders in `scratch`, with amounts of zero, and return their number."""
-    rarest, all_are_dense = itemset[0], True
+    rarest, all_have_bitmaps = itemset[0], True
     for item in itemset:
         rarest = item if _frequency(postings, item) < _frequency(postings, rarest) else rarest
-        all_are_dense &= _is_dense(postings, item, scratch.seen)
-    if all_are_dense and _frequency(postings, rarest) > len(scratch.seen):
+        all_have_bitmaps &= postings.bitmaps[item] != ABSENT
+    if all_have_bitmaps and _frequency(postings, rarest) > len(scratch.seen):
         count = _intersect_bitmaps(postings, itemset, scratch)
     else:
         count = _frequency(postings, rarest)
@@ -198,12 +212,6 @@ def _frequency(postings: Postings, item: int) -> int:
 
 
 @inlined
-def _is_dense(postings: Postings, item: int, seen: Ints) -> bool:
-    """Say whether going through the item's bitmap is quicker than going through its postings."""
-    return bool(postings.bitmaps[item] != ABSENT and 4 * _frequency(postings, item) > len(seen))
-
-
-@inlined
 def _has(postings: Postings, item: int, basket: int) -> bool:
     if postings.bitmaps[item] == ABSENT:
         return bool(postings.baskets[_search(postings, item, basket)] == basket)
@@ -237,10 +245,10 @@ def _best(holders: Codes, amounts: Ints) -> tuple[int, int, int]:
 
 @compiled
 def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
-    any_is_dense = False
+    any_has_bitmap = False
     for item in itemset:
-        if _is_dense(postings, item, seen):
-            any_is_dense = True
+        if postings.bitmaps[item] != ABSENT:
+            any_has_bitmap = True
             bitmap = postings.words[postings.bitmaps[item] :]
             for word in range(len(seen)):
                 seen[word] |= bitmap[word]
@@ -248,7 +256,7 @@ def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
             for basket in _baskets_of(postings, item):
                 seen[basket >> 6] |= 1 << (basket & 63)
     count = 0
-    if any_is_dense:
+    if any_has_bitmap:
         for word in range(len(seen)):
             count += _take_bits(seen, word)
     else:

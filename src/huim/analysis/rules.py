@@ -117,9 +117,9 @@ def rules(itemsets: Itemsets, **options: Unpack[RuleOptions]) -> Rules:
         frames.append(frame)
         held, size = held + frame.height, size + int(frame.estimated_size())
         if reason := _limit_passed(query, max(held, expected), size, time.monotonic() - started):
-            partial = Rules(_in_order(frames).head(query.max_results), complete=False)
+            partial = Rules(_in_order(frames, query).head(query.max_results), complete=False)
             raise LimitError(f"{reason}. {_REMEDY}", partial)
-    return Rules(_in_order(frames), itemsets.complete, () if held else (_why_none(itemsets),))
+    return Rules(_in_order(frames, query), itemsets.complete, () if held else (_why_none(itemsets),))
 
 
 def _movable(query: RuleQuery, n_items: int) -> Flags:
@@ -148,22 +148,28 @@ def _measures(counts: Counts, transactions: Transactions) -> pl.DataFrame:
 def _frame(
     splits: Splits, measures: pl.DataFrame, query: RuleQuery, found: Found, transactions: Transactions
 ) -> pl.DataFrame:
-    """Return the rules that pass the query, with their labels, and with the `row` of their itemset."""
+    """Return the rules that pass the query, in order, with their labels and the `row` of their itemset."""
     passes = np.ones(measures.height, np.bool_)
     for name, least in query.least.items():
         passes &= measures[name].to_numpy() >= least
-    splits = splits.take(passes)
+    order = np.lexsort((-measures["confidence"].to_numpy(), splits.rows))
+    order = order[passes[order]]
+    splits = splits.take(order)
     sides = {"antecedent": splits.antecedents(found), "consequent": splits.consequents(found)}
     columns = {f"{name}s": labelled(*side, transactions) for name, side in sides.items()}
-    columns |= measures.filter(passes).to_dict()
+    columns |= measures[order].to_dict()
     if transactions.names is not None:
         columns |= {f"{name}_names": named(*side, transactions) for name, side in sides.items()}
     return pl.DataFrame({**columns, "row": splits.rows})
 
 
-def _in_order(frames: list[pl.DataFrame]) -> pl.DataFrame:
-    keys = "row", -pl.col("confidence"), pl.col("consequents").list.len()
-    return pl.concat(frames).sort(keys, maintain_order=True).drop("row")
+def _in_order(frames: list[pl.DataFrame], query: RuleQuery) -> pl.DataFrame:
+    frame = pl.concat(frames, rechunk=False)
+    if query.longest > 1:  # An itemset's rules are then spread over several batches.
+        frame = frame.sort(
+            "row", -pl.col("confidence"), pl.col("consequents").list.len(), maintain_order=True
+        )
+    return frame.drop("row")
 
 
 def _limit_passed(query: RuleQuery, count: int, size: int, seconds: float) -> str | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from huim.analysis.index import STEP, Index, runs_of
-from huim.analysis.kernels import Tally
+from huim.analysis.kernels import Tally, copy_unmoved
 from huim.arrays import Array, Flags, Ints, positions_in, starts_of
 from huim.search.data import Found
 
@@ -26,16 +26,14 @@ class Splits(NamedTuple):
     places: Ints
     """Two-dimensional: in one batch, all consequents have the same length."""
 
-    def take(self, chosen: Flags | slice) -> "Splits":
+    def take(self, chosen: Flags | Ints | slice) -> "Splits":
         return Splits(self.rows[chosen], self.places[chosen])
 
     def antecedents(self, found: Found) -> Side:
-        begins = found.starts[self.rows]
-        lengths = found.starts[self.rows + 1] - begins
-        stays = np.ones(lengths.sum(), np.bool_)
-        stays[self.places + (starts_of(lengths)[:-1] - begins)[:, None]] = False
-        items = found.items[positions_in(begins, lengths)][stays]
-        return Side(starts_of(lengths - self.places.shape[1]), items)
+        starts = starts_of(found.starts[self.rows + 1] - found.starts[self.rows] - self.places.shape[1])
+        items = np.empty(starts[-1], found.items.dtype)
+        copy_unmoved(found.starts, found.items, self.rows, self.places.ravel(), items)
+        return Side(starts, items)
 
     def consequents(self, found: Found) -> Side:
         return Side(np.arange(len(self.rows) + 1) * self.places.shape[1], found.items[self.places.ravel()])
@@ -111,7 +109,7 @@ class Splitter:
         splits = splits.take(self._lengths[splits.rows] > size + 1)
         firsts = np.searchsorted(self._movable, splits.places[:, -1] + 1 if size else starts[splits.rows])
         choices = np.searchsorted(self._movable, starts[splits.rows + 1]) - firsts
-        for run in list(runs_of(choices * self._costs[splits.rows], 8 * STEP)) or [slice(0)]:
+        for run in list(runs_of(choices * self._costs[splits.rows], 16 * STEP)) or [slice(0)]:
             rows, places = (np.repeat(column, choices[run], axis=0) for column in splits.take(run))
             added = self._movable[positions_in(firsts[run], choices[run])]
             yield Splits(rows, np.column_stack([places, added]))
