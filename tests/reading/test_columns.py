@@ -191,3 +191,8 @@ def test_real_files_with_no_options():
     assert huim.read(sales / "pizza_sales.xlsx").reading.columns["item"] == "pizza_name_id"
     northwind = huim.read(sales / "northwind_order_details.csv", products=sales / "northwind_products.csv")
     assert (northwind.total_utility, northwind.names[0]) == (Decimal("1265793.0395"), "Chai")
+
+
+@pytest.mark.parametrize("lines", ["1,a,2,3\n2,a,1,3\n3,a,1,0.5\n", "1,a,1,1\n2,a,2,4.25\n"])
+def test_a_price_that_merely_changes_is_still_the_units(read, lines):
+    assert read("order,item,qty,price\n" + lines).reading.formula == "qty x price"

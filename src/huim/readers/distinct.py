@@ -48,6 +48,16 @@ def per_distinct(column: pl.Series, convert: Callable[[pl.Series], pl.Series]) -
     return gather(convert(values.cast(pl.String) if is_text(values) else values), codes).rename(column.name)
 
 
+def codes_in(column: pl.Series, labels: pl.Series) -> Codes:
+    """Return each row's position among labels that are already known."""
+    positions = pl.int_range(len(labels), dtype=pl.Int32, eager=True)
+    known = labels.cast(pl.String) if is_text(labels) else labels
+    found = per_distinct(
+        column, lambda values: values.replace_strict(known, positions, return_dtype=pl.Int32)
+    )
+    return found.cast(pl.Int32).to_numpy(writable=True)
+
+
 def is_text(column: pl.Series) -> bool:
     return isinstance(column.dtype, pl.String | pl.Enum | pl.Categorical)
 

@@ -101,19 +101,27 @@ class Evidence:
         return bool((repeats.item() or 0) > 0.5)
 
     def growth(self, column: str, item: str, quantity: str) -> float | None:
-        """Return the share of an item's larger lines on which the amount grows with the quantity.
+        """Score how an amount follows the quantity: 1 like a line's total, 0 like a unit's price.
 
-        It is near 1 for a line's total and near 0 for a unit's price, and None if no item has two quantities.
+        An item's larger lines are compared with its smallest. An exact multiple counts 1, and the same amount
+        0. One that is merely larger counts less, and only among many. None means that no line tells.
         """
-        lines = pl.DataFrame(
-            {"item": self.text(item), "number": self.numbers(column), "units": self.numbers(quantity)}
-        ).filter(_item.is_not_null(), _number != 0, _units > 0)
-        lines = lines.with_columns(_number.abs(), least=_units.min().over(_item))
-        bases = lines.filter(_units == pl.col("least")).group_by(_item).agg(base=_number.median())
-        larger = lines.filter(_units >= 1.5 * pl.col("least")).join(bases, on="item")
-        grows = _number / pl.col("base") > (_units / pl.col("least")).sqrt()
-        share: float | None = larger.select(grows.mean()).item()
-        return share
+        columns = {"item": self.text(item), "number": self.numbers(column), "units": self.numbers(quantity)}
+        lines = pl.DataFrame(columns).drop_nulls().filter(_number != 0, _units != 0)
+        lines = lines.with_columns(_number.abs(), times=_units.abs() / _units.abs().min().over(_item))
+        times, base = pl.col("times"), pl.col("base")
+        bases = lines.filter(times == 1).group_by(_item).agg(base=_number.unique().sort().head(20))
+        larger = lines.filter(times >= 1.5).with_row_index().join(bases, on="item").explode("base")
+        score = (
+            pl.when((_number == base).any())
+            .then(0.0)
+            .when(((_number / times / base - 1).abs() < 0.01).any())
+            .then(1.0)
+            .when(larger["index"].n_unique() >= 10)
+            .then(0.7 * ((_number / base).median() > times.first().sqrt()))
+        )
+        mean: float | None = larger.group_by("index").agg(score=score).select(pl.mean("score")).item()
+        return mean
 
     def share_split_by(self, values: pl.Series, among: pl.Series) -> float:
         """Return the share of orders whose lines differ in these values."""

@@ -189,6 +189,15 @@ def number_hashes(hashes: Ints, slots: Codes, firsts: Codes, codes: Codes) -> in
 
 
 @kernel
+def deal(baskets: Codes, places: Ints, items: Codes, units: Ints, to_items: Codes, to_units: Ints) -> None:
+    """Move each line to the next free place of its basket. `places` begin as the baskets' starts."""
+    for line in range(len(baskets)):
+        place = places[baskets[line]]
+        to_items[place], to_units[place] = items[line], units[line]
+        places[baskets[line]] = place + 1
+
+
+@kernel
 def tidy_baskets(starts: Ints, items: Codes, utilities: Ints) -> tuple[int, int]:
     """Sort each basket's items, and add a repeated item to its last entry, marking the others `MERGED`.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -16,7 +17,7 @@ from huim.readers.numbers import Number, expectation
 from huim.readers.priced import unit_values
 from huim.readers.products import Products
 from huim.readers.tally import Tally, notes_on, tally_of
-from huim.readers.threads import in_threads
+from huim.readers.threads import at_once
 from huim.readers.units import too_large
 
 MANY_ROWS = 50_000
@@ -138,10 +139,9 @@ class Plan:
         return Lines(frame if good.all() else frame.filter(good), tally)
 
     def _read_columns(self, rows: pl.DataFrame) -> pl.DataFrame:
-        readers = [self._amounts, self._names, self._items, self._orders]
-        run = in_threads if len(rows) > MANY_ROWS else map
+        tasks = (partial(read, rows) for read in (self._names, self._amounts, self._orders, self._items))
         return pl.DataFrame(
-            [column for columns in run(lambda read: read(rows), readers) for column in columns]
+            [column for columns in at_once(len(rows) > MANY_ROWS, *tasks) for column in columns]
         )
 
     def _orders(self, rows: pl.DataFrame) -> list[pl.Series]:

@@ -239,7 +239,7 @@ class MoneyChooser:
         growth = self._growth(cost)
         if growth is None and (formula.price or self.chooser.all("price")):
             return False
-        if growth is None or 0.3 < growth < 0.7:
+        if growth is None or 0.3 < growth < 0.6:
             raise InputError(
                 f"{cost!r} could be the cost of one unit or of the whole line. "
                 f"Give {option('cost', cost)} or {option('line_cost', cost)}."

@@ -1,5 +1,7 @@
 """A table with one line per item sold, read into `Transactions`."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -10,13 +12,16 @@ from huim.readers.assembly import assemble, check_size
 from huim.readers.distinct import distinct_rows, distinct_values
 from huim.readers.frames import polars_errors
 from huim.readers.identity import KEY_SEPARATOR
+from huim.readers.kernels import deal
 from huim.readers.labels import encode
-from huim.readers.lines import Lines, Plan
+from huim.readers.lines import MANY_ROWS, Lines, Plan
 from huim.readers.plan import make_plan, wanted_columns
 from huim.readers.priced import unit_profits
 from huim.readers.table import Table
 from huim.readers.tally import LEFT_OUT, counted
+from huim.readers.threads import at_once
 from huim.readers.units import PLACES, to_units
+from huim.search.data import Baskets
 from huim.transactions import Reading, Transactions
 
 
@@ -44,40 +49,39 @@ def _lines(table: Table, options: ReadOptions) -> tuple[Plan, Lines]:
 
 def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:
     kept = lines.kept
-    labels, items = encode(kept["item"])
-    orders, baskets = distinct_values(kept["order"])
-    units, scale = to_units(kept["amount"])
-    names = _names(items, kept["name"], labels) if plan.name else None
-    lengths = np.bincount(baskets, minlength=len(orders))
-    returned = np.bincount(baskets[kept["returned"].to_numpy()], minlength=len(orders))
-    refunds = int((returned == lengths).sum())
-    items, units = _by_basket(baskets, items, units)
-    reading = Reading(
-        plan.columns,
-        str(plan.formula),
-        {reason: lines.tally[reason] for reason in LEFT_OUT},
-        refunds,
+    run = partial(at_once, len(kept) > MANY_ROWS)
+    (labels, items), (orders, numbers), (units, scale) = run(
+        lambda: encode(kept["item"]), lambda: distinct_values(kept["order"]), lambda: to_units(kept["amount"])
     )
+    lengths = np.bincount(numbers, minlength=len(orders))
+    returned = np.bincount(numbers[kept["returned"].to_numpy()], minlength=len(orders))
+    refunds = int((returned == lengths).sum())
+    baskets, names, returns = run(
+        lambda: _baskets(numbers, starts_of(lengths), items, units, len(labels), scale),
+        lambda: _names(items, kept["name"], labels) if plan.name else None,
+        lambda: _returns(lines, labels, orders, scale) if "sign" in plan.numbers else None,
+    )
+    left_out = {reason: lines.tally[reason] for reason in LEFT_OUT}
     return Transactions(
-        assemble(starts_of(lengths), items, units, len(labels), scale),
+        baskets,
         labels,
         scale,
         names=names,
         orders=orders.to_frame().select(_order_text(pl.first())).to_series(),
         source=source,
-        notes=(*plan.notes, *plan.notes_on(lines.tally), *_note_on_returns(int(returned.sum()), refunds)),
+        notes=(*plan.notes, *plan.notes_on(lines.tally), *note_on_returns(int(returned.sum()), refunds)),
         unit_profits=None if plan.prices is None else unit_profits(labels, plan.prices),
-        returns=_returns(lines, labels, orders, scale) if "sign" in plan.numbers else None,
+        returns=returns,
         categories=plan.categories,
-        reading=reading,
+        reading=Reading(plan.columns, str(plan.formula), left_out, refunds),
     )
 
 
-def _by_basket(baskets: Codes, items: Codes, units: Ints) -> tuple[Codes, Ints]:
-    if (baskets[1:] >= baskets[:-1]).all():
-        return items, units
-    order = pl.Series(baskets).arg_sort().to_numpy()
-    return items[order], units[order]
+def _baskets(numbers: Codes, starts: Ints, items: Codes, units: Ints, n_items: int, scale: int) -> Baskets:
+    """Bring each basket's lines together, given the basket's number for each line."""
+    to_items, to_units = np.empty_like(items), np.empty_like(units)
+    deal(numbers, starts.copy(), items, units, to_items, to_units)
+    return assemble(starts, to_items, to_units, n_items, scale)
 
 
 def _order_text(orders: pl.Expr) -> pl.Expr:
@@ -110,7 +114,7 @@ def _returns(lines: Lines, labels: pl.Series, orders: pl.Series, scale: int) -> 
     )
 
 
-def _note_on_returns(returns: int, refunds: int) -> tuple[str, ...]:
+def note_on_returns(returns: int, refunds: int) -> tuple[str, ...]:
     if not returns:
         return ()
     note = f"Returns are netted: {counted(returns, 'line')}"

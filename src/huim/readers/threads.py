@@ -1,10 +1,11 @@
 """Running the pieces of a large input on all cores."""
 
+import operator
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from huim.machine import cores
 
@@ -30,3 +31,8 @@ def in_threads(function: Callable[[T], R], pieces: Iterable[T]) -> Iterator[R]:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def at_once(is_large: bool, *tasks: Callable[[], Any]) -> list[Any]:
+    """Return the results of independent tasks, run side by side if they are large enough to repay threads."""
+    return list((in_threads if is_large else map)(operator.call, tasks))

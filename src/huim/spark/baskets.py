@@ -14,7 +14,7 @@ import polars as pl
 from huim.arrays import Array, Ints, starts_of
 from huim.readers.assembly import assemble, check_size
 from huim.readers.distinct import codes_in
-from huim.readers.sales import _note_on_returns
+from huim.readers.sales import note_on_returns
 from huim.readers.units import rescale, too_large
 from huim.search.data import MAX_TOTAL, Baskets
 from huim.spark.bag import Bag
@@ -192,5 +192,5 @@ def _with_totals(catalogue: Transactions, totals: Totals, returns: int) -> Trans
     profits = catalogue.unit_profits or tuple(
         Decimal(catalogue.amount(each)) for each in totals.divisors.tolist()
     )
-    notes = (*catalogue.notes, *_note_on_returns(returns, totals.refunds))
+    notes = (*catalogue.notes, *note_on_returns(returns, totals.refunds))
     return replace(catalogue, baskets=basket, unit_profits=profits, notes=notes)
