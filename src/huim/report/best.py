@@ -80,7 +80,7 @@ def _money(found: Found, scale: int) -> Callable[[float | Decimal], str]:
 
 def _texts(numbers: pl.DataFrame, money: Callable[[Decimal], str]) -> pl.DataFrame:
     several = numbers["length"] > 1  # Alone, an item's lift and bond are 1, which tells nothing.
-    lift = pl.when(numbers["lift"] > 1e6).then(pl.lit("over 1 million")).otherwise("lift")
+    lift = pl.when(numbers["lift"] > 1e6).then(pl.lit("> 1 million")).otherwise("lift")
     return shown(numbers, SHARES).with_columns(
         utility=pl.Series([money(Decimal(amount)) for amount in numbers["utility"]], dtype=pl.String),
         lift=pl.when(several).then(lift).otherwise(pl.lit("")),

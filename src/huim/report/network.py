@@ -13,6 +13,8 @@ from huim.report.best import Best
 from huim.report.style import COLORS, Figure, as_text, figure, hidden_axis, shortened
 
 LINKS_PER_ITEM = 3
+SHORTEST_REACH = 3
+"""An arc over n rows reaches out the square root of n. This keeps short ones from filling the width."""
 ROW = 30  # pixels
 
 
@@ -31,7 +33,7 @@ def network(best: Best, items: int, characters: int) -> Figure:
     colors = {code: COLORS[place % len(COLORS)] for place, group in enumerate(groups) for code in group}
     rows = {code: row for row, code in enumerate(codes)}
     arcs = [_arc(link, links[0].utility, rows, colors[link.ends[0]], best) for link in reversed(links)]
-    reach = max((abs(rows[one] - rows[other]) for *_, (one, other) in links), default=1) ** 0.5
+    reach = max([SHORTEST_REACH, *(x for arc in arcs for x in arc["x"])])
     names = [_wrapped(best.captions[code], min(26, characters // 2)) for code in codes]
     return figure(
         [*arcs, _dots(codes, list(colors.values()), best)],
