@@ -153,3 +153,9 @@ def test_rules_are_sliced_filtered_and_written(tmp_path):
     assert pl.read_ndjson(tmp_path / "rules.jsonl").to_dicts() == list(rules)
     rules.write(tmp_path / "rules.parquet")
     assert pl.read_parquet(tmp_path / "rules.parquet").to_dicts() == list(rules)
+
+
+def test_rules_do_not_replace_their_input(tmp_path):
+    (tmp_path / "sales.csv").write_text("order,item\n1,tea\n1,jam\n")
+    with pytest.raises(huim.OutputError, match="is an input"):
+        huim.mine(tmp_path / "sales.csv", top_k=3).rules().write(tmp_path / "sales.csv")

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -22,8 +23,10 @@ from huim.errors import LimitError, OutputError
 from huim.machine import free_memory
 from huim.search.data import Found
 from huim.transactions import Transactions
+from huim.writers.display import counted
 from huim.writers.frames import write_frame
 from huim.writers.table import table
+from huim.writers.targets import check_target
 from huim.writers.visible import visible
 
 if TYPE_CHECKING:
@@ -42,6 +45,7 @@ class Rules:
     """Rules in the order of the itemsets that they split, and then by confidence descending."""
 
     frame: pl.DataFrame
+    transactions: Transactions
     complete: bool = True
     """False if a limit cut these rules short, or the itemsets that they came from."""
     notes: tuple[str, ...] = ()
@@ -62,7 +66,7 @@ class Rules:
 
     def __repr__(self) -> str:
         shown = self[:10]
-        size = f"{len(self):,} rules" if self.complete else f"{len(self):,} rules, INCOMPLETE"
+        size = counted(len(self), "rule") + ("" if self.complete else ", INCOMPLETE")
         title = (
             f"<Rules: {size}>" if len(shown) == len(self) else f"<Rules: the first {len(shown)} of {size}>"
         )
@@ -100,6 +104,7 @@ class Rules:
             raise OutputError(
                 "These rules are incomplete. To write them anyway, pass `allow_incomplete=True`."
             )
+        check_target(Path(path).expanduser(), inputs=filter(None, [self.transactions.path]))
         write_frame(self.frame, path, format, SHARES)
 
 
@@ -117,9 +122,11 @@ def rules(itemsets: Itemsets, **options: Unpack[RuleOptions]) -> Rules:
         frames.append(frame)
         held, size = held + frame.height, size + int(frame.estimated_size())
         if reason := _limit_passed(query, max(held, expected), size, time.monotonic() - started):
-            partial = Rules(_in_order(frames, query).head(query.max_results), complete=False)
+            partial = Rules(_in_order(frames, query).head(query.max_results), transactions, complete=False)
             raise LimitError(f"{reason}. {_REMEDY}", partial)
-    return Rules(_in_order(frames, query), itemsets.complete, () if held else (_why_none(itemsets),))
+    return Rules(
+        _in_order(frames, query), transactions, itemsets.complete, () if held else (_why_none(itemsets),)
+    )
 
 
 def _movable(query: RuleQuery, n_items: int) -> Flags:
