@@ -62,6 +62,21 @@ def halves(context: Any, builder: Any, array: Any) -> Any:
     return make_span(context, builder, SpanType(types.int32), data, builder.add(size, size))
 
 
+def _copy(_: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (to, room), (data, size) = (cgutils.unpack_tuple(builder, span, 2) for span in arguments)
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, size, builder.add(room, WORD(1)))
+        cgutils.raw_memcpy(builder, to, data, size, source.dtype.bitwidth // 8)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), generate) if target == source else None
+
+
+copy: Callable[[Any, Any], None] = intrinsic(_copy)
+"""Copy all of the second array to the start of the first. They must not overlap."""
+
+
 @_primitive(_INT(_INT))
 def count_bits(context: Any, builder: Any, word: Any) -> Any:
     return builder.ctpop(word)

@@ -6,7 +6,7 @@ import numpy as np
 
 from huim.arrays import Codes, Ints
 from huim.compiled import compiled, inlined
-from huim.compiled.primitives import LANES
+from huim.compiled.primitives import LANES, copy
 from huim.search.data import Found, code_type
 from huim.search.scratch import scratch
 from huim.search.words import sort_words
@@ -71,8 +71,7 @@ def add_itemset(buffer: Buffer, items: Ints, utility: int, count: int) -> None:
 
 @compiled
 def _store(buffer: Buffer, items: Ints, utility: int, count: int) -> None:
-    for i, item in enumerate(items):
-        buffer.words[i] = item
+    copy(buffer.words, items)
     sort_words(buffer.words, len(items), buffer.ordered)
     start = buffer.starts[buffer.size[0]]
     for i in range(len(items)):

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Bytes, Codes, Ints, starts_of
+from huim.arrays import Array, Codes, Ints, starts_of
 from huim.compiled import kernel
+from huim.compiled.primitives import copy
 
 # Gains and losses together, without their signs, stay below this, so that no sum or bound can overflow.
 MAX_TOTAL = 2**62
@@ -49,21 +50,14 @@ class Found(NamedTuple):
         """Return these itemsets, in this order."""
         starts = starts_of(self.starts[1:][rows] - self.starts[:-1][rows])
         items = np.empty(starts[-1], self.items.dtype)
-        _gather(
-            self.items.view(np.uint8),
-            self.starts[:-1][rows] * items.itemsize,
-            starts * items.itemsize,
-            items.view(np.uint8),
-        )
+        _gather(self.items, self.starts[:-1][rows], starts, items)
         return Found(starts, items, self.utilities[rows], self.counts[rows])
 
 
 @kernel
-def _gather(source: Bytes, begins: Ints, starts: Ints, target: Bytes) -> None:
+def _gather(source: Array, begins: Ints, starts: Ints, target: Array) -> None:
     for run, begin in enumerate(begins):
-        part = target[starts[run] : starts[run + 1]]
-        for i in range(len(part)):
-            part[i] = source[begin + i]
+        copy(target[starts[run] :], source[begin : begin + starts[run + 1] - starts[run]])
 
 
 def code_type(n_items: int) -> np.dtype[np.unsignedinteger]:

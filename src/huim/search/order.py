@@ -14,7 +14,7 @@ import numpy as np
 
 from huim.arrays import Ints, starts_of
 from huim.compiled import compiled, inlined, kernel
-from huim.compiled.primitives import bit_length
+from huim.compiled.primitives import bit_length, copy
 from huim.search.data import Found, code_type
 
 BUCKET = 2**15
@@ -83,16 +83,16 @@ def _deal(batches: list[Found], least: int, buckets: Ints, places: Ints, found: 
 
 def _sort_bucket(found: Found, begin: int, end: int, n_items: int) -> None:
     first, last = found.starts[begin], found.starts[end]
-    copy = Found(
+    bucket = Found(
         found.starts[begin : end + 1] - first,
         found.items[first:last].copy(),
         found.utilities[begin:end].copy(),
         found.counts[begin:end].copy(),
     )
-    keys, row_bits = np.empty(copy.size, np.int64), (copy.size - 1).bit_length()
-    _fill_keys(copy, n_items.bit_length(), row_bits, keys)
+    keys, row_bits = np.empty(bucket.size, np.int64), (bucket.size - 1).bit_length()
+    _fill_keys(bucket, n_items.bit_length(), row_bits, keys)
     keys.sort()
-    _write_in_order(copy, keys, np.empty_like(keys), row_bits, found, begin)
+    _write_in_order(bucket, keys, np.empty_like(keys), row_bits, found, begin)
 
 
 @inlined
@@ -115,8 +115,7 @@ def _copy_itemset(source: Found, row: int, target: Found, place: int, start: int
     items = source.items[source.starts[row] : source.starts[row + 1]]
     target.starts[place] = start
     target.utilities[place], target.counts[place] = source.utilities[row], source.counts[row]
-    for i, item in enumerate(items):
-        target.items[start + i] = item
+    copy(target.items[start:], items)
     return start + len(items)
 
 
@@ -152,17 +151,17 @@ def _append(key: int, free: int, value: int, bits: int) -> tuple[int, int]:
 
 
 @kernel
-def _write_in_order(copy: Found, keys: Ints, spare: Ints, row_bits: int, found: Found, place: int) -> None:
-    """Write the copy's itemsets from `place` on. Where keys tie, the itemsets are compared in full."""
+def _write_in_order(bucket: Found, keys: Ints, spare: Ints, row_bits: int, found: Found, place: int) -> None:
+    """Write the bucket's itemsets from `place` on. Where keys tie, the itemsets are compared in full."""
     start, begin = found.starts[place], 0
     while begin < len(keys):
         lead, end = keys[begin] >> row_bits, begin
         while end < len(keys) and keys[end] >> row_bits == lead:
             keys[end] &= (1 << row_bits) - 1
             end += 1
-        rows = keys[begin:end] if end - begin == 1 else _merge_sort(copy, keys[begin:end], spare[begin:end])
+        rows = keys[begin:end] if end - begin == 1 else _merge_sort(bucket, keys[begin:end], spare[begin:end])
         for i, row in enumerate(rows):
-            start = _copy_itemset(copy, row, found, place + begin + i, start)
+            start = _copy_itemset(bucket, row, found, place + begin + i, start)
         begin = end
 
 

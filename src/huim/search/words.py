@@ -6,7 +6,7 @@ from huim.compiled.primitives import (
     LANES,
     add,
     at_least,
-    count_bits,
+    copy, count_bits,
     larger,
     load,
     load_rest,
@@ -53,8 +53,7 @@ def _sort_by_merging(words: Ints, size: int, ordered: Ints) -> None:
         _sort_by_counting(words, begin, min(begin + RUN, size), ordered)
     run = RUN
     while run < size:
-        for i in range(size):
-            words[i] = ordered[i]
+        copy(words, ordered[:size])
         for begin in range(0, size - run, 2 * run):
             _merge(words, begin, begin + run, min(begin + 2 * run, size), ordered)
         run *= 2

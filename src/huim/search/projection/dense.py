@@ -113,6 +113,15 @@ def build_from_lists(parent: Level, child: Level, node: Node, work: Work) -> Non
 
 
 @inlined
+def copy_row(parent: Level, pick: Node, child: Level) -> None:
+    """Fill a dense level from all of one short row of a sparse one."""
+    child.masks[0], child.prefixes[0], child.weights[0] = below(pick.stop), pick.prefix, pick.weight
+    for item in range(pick.stop):
+        child.codes[item] = parent.codes[parent.items[pick.begin + item]]
+        child.utilities[item] = parent.utilities[pick.begin + item]
+
+
+@inlined
 def _set_masks(parent: Level, entries: Ints, live: int, work: Work) -> Ints:
     """Give the picks their masks, and list those that have a live item."""
     listed, previous, mask = 0, -1, 0

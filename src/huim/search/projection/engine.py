@@ -167,6 +167,7 @@ def _rules(baskets: Baskets, goal: Goal, longest: int) -> Rules:
         closing=bool(closes.any()),
         closes=closes,
         maximal=goal.kind == "maximal",
+        has_tables=goal.kind == "all" and not goal.min_bond,
         bond=bond.whole_numbers(goal.min_bond, baskets.size),
         ranks=NOTHING if goal.part is None else goal.part.rank,
     )

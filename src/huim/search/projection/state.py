@@ -83,6 +83,7 @@ class Rules(NamedTuple):
     closing: bool  # whether any item `closes`
     closes: Flags  # the items that a result must have if all its baskets have them
     maximal: bool
+    has_tables: bool  # whether an itemset passes or fails by its own utility, count and items alone
     bond: tuple[int, int, int]  # a result has `count * bond[1] >= baskets with any item * bond[0] + bond[2]`
     ranks: Ints  # the root's order, if it is given
 

@@ -83,6 +83,8 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     if node.room == 0 and not rules.closing:
         _report(node, search, work, buffer)
         return LEAF
+    if node.picked == 1 and parent.layout == SPARSE and work.picks[0].stop <= TABLED and rules.has_tables:
+        return _table_one_row(level, node, search, work, buffer)
 
     is_part = parent.layout == BASKETS and len(rules.ranks) > 0
     if parent.layout == DENSE:
@@ -106,6 +108,20 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     child = _build(level, parent, node, work)
     if rules.maximal and not is_part and _report_whole(child, node, work, rules, buffer):
         return LEAF
+    return DESCEND
+
+
+@inlined
+def _table_one_row(level: Level, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
+    """Most nodes in sparse data have one short row. It goes to the table as it is."""
+    pick = work.picks[0]
+    node.layout, node.rows, node.tabled = DENSE, 1, TABLED
+    node.width, node.live, node.branch = pick.stop, pick.stop, pick.stop - 1
+    node.end = node.at + level_size(node)
+    if node.end > len(work.arena):
+        return NEEDS_MEMORY
+    _report(node, search, work, buffer)
+    dense.copy_row(level, pick, level_of(node, work.arena))
     return DESCEND
 
 
@@ -182,8 +198,7 @@ def _lay_out(parent: Node, node: Node, work: Work, rules: Rules, is_part: bool) 
     vector_words = node.picked * whole_vectors(node.width)
     suits_vectors = node.width <= dense.WIDEST and (node.width <= 16 or vector_words <= 8 * node.entries)
     node.layout = DENSE if parent.layout == DENSE or (suits_vectors and not is_part) else SPARSE
-    has_table = node.layout == DENSE and not (rules.closing or rules.maximal or rules.bond[0] + rules.bond[2])
-    node.tabled = TABLED if has_table and node.room > 1 else 0
+    node.tabled = TABLED if node.layout == DENSE and rules.has_tables and node.room > 1 else 0
     node.branch = node.live - 1
     node.end = node.at + level_size(node)
     merging = node.picked * whole_vectors(parent.branch) if parent.layout == DENSE else 0
