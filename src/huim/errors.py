@@ -1,5 +1,7 @@
 """The errors that huim raises on purpose."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 
@@ -27,7 +29,17 @@ class LimitError(HuimError):
 
     def __init__(self, message: str, partial: Any = None) -> None:
         super().__init__(message)
-        self.partial = partial
+        self.has_best = False
+        """Whether `partial` is a top k so far, rather than whichever itemsets came first."""
+        self.make_partial: Callable[[], Any] = lambda: partial
+
+    @cached_property
+    def partial(self) -> Any:
+        """Made on first use, since sorting millions of itemsets takes a while."""
+        return self.make_partial()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.partial)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -35,4 +47,5 @@ class Interrupted(KeyboardInterrupt):
 
     def __init__(self, partial: Any = None) -> None:
         super().__init__()
+        self.has_best = partial is not None
         self.partial = partial

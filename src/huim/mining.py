@@ -1,5 +1,6 @@
 """The three ways to ask: `mine`, `count` and `stream`."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Unpack
@@ -33,7 +34,8 @@ def mine(source: Source, **options: Unpack[Options]) -> Itemsets:
         for _ in watch.batches(held):
             pass
     except LimitError as error:
-        error.partial = _answer(watch, held or watch.run.best_so_far(), complete=False)
+        error.has_best = watch.question.goal.top_k is not None
+        error.make_partial = lambda: _answer(watch, held or watch.run.best_so_far(), complete=False)
         raise
     except KeyboardInterrupt:
         best = watch.run.best_so_far()
@@ -77,17 +79,17 @@ def _start(source: Source, options: Options, keep: bool, hold: bool = False) -> 
 
 def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:
     data, question, settings, run = watch.data, watch.question, watch.settings, watch.run
-    searched = watch.seconds
+    started = time.perf_counter()
     found = in_order(held, data.baskets.n_items, settings.threads)
-    pruned = dict(run.tallies)
+    sorting, pruned = time.perf_counter() - started, dict(run.tallies)
     stats = Stats(
         algorithm=settings.algorithm,
         candidates=pruned.pop("candidates", 0),
-        seconds=watch.seconds,
+        seconds=watch.searched + sorting,
         threads=settings.threads,
         options=question.options,
         assumed=question.assumed,
-        phases={**run.phases, "sort": watch.seconds - searched},
+        phases={**run.phases, "sort": sorting},
         pruned=pruned,
     )
     notes = question.notes

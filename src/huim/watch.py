@@ -29,9 +29,11 @@ class Watch:
 
     def __init__(self, data: Transactions, question: Question, settings: Settings, keep: bool) -> None:
         self.data, self.question, self.settings = data, question, settings
+        self._started = time.perf_counter() - seconds_compiling()
+        self.searched = 0.0
+        """How long the search took, once it has ended."""
         self.run = Run(data.baskets, question.goal, settings.algorithm, settings.threads, keep)
         self._advice = ways_out(question, settings)
-        self._started = time.perf_counter() - seconds_compiling()
         self._bar: Bar | None = None
         self._next_bar, self._next_hint, self._next_memory_check = BAR_AFTER, HINT_EVERY, SPARE_MEMORY // 8
 
@@ -59,6 +61,7 @@ class Watch:
         except MemoryError:
             raise LimitError(f"The search ran out of memory. {self._advice}") from None
         finally:
+            self.searched = self.seconds
             if self._bar:
                 self._bar.close()
 

@@ -14,7 +14,7 @@ from huim.query.checks import THRESHOLDS, Query
 from huim.readers import read_per_item
 from huim.search.data import MAX_TOTAL
 from huim.search.goal import NO_LIMIT, Goal
-from huim.search.prepare import item_totals
+from huim.search.prepare import survey
 from huim.transactions import Transactions
 
 UNLISTED = -1
@@ -106,7 +106,7 @@ def _thresholds(
 
 
 def _gains(data: Transactions) -> int:
-    return int(item_totals(data.baskets)[0].sum())
+    return int(survey(data.baskets).gains.sum())
 
 
 def _fill(thresholds: Ints, table: Mapping[Any, Any], data: Transactions) -> tuple[str, ...]:

@@ -15,10 +15,10 @@ import numpy as np
 
 from huim.arrays import Array, Ints
 from huim.search.best import Best
-from huim.search.data import MAX_TOTAL, Baskets, Found
+from huim.search.data import MAX_TOTAL, Found
 from huim.search.engine import Cutoff
 from huim.search.goal import Goal
-from huim.search.prepare import item_totals, longest, richest
+from huim.search.prepare import Survey
 from huim.search.words import LARGEST
 
 FLOOD, FLOOD_PER_K = 5000, 4
@@ -26,19 +26,20 @@ FEWEST_TO_FIT = 8
 
 
 class Descent:
-    def __init__(self, baskets: Baskets, goal: Goal, k: int) -> None:
+    def __init__(self, survey: Survey, n_baskets: int, goal: Goal, k: int) -> None:
         self._k = k
-        self._lengths = max(1, longest(baskets))
-        gains, counts = item_totals(baskets)
+        self._lengths = max(1, survey.longest)
         # The k-th itemset, if there is one, is at the low level or above, and below the high one.
         self._low = int(goal.thresholds.min(initial=MAX_TOTAL)) * self._lengths
-        self._high = (int(gains.sum()) + 1) * self._lengths
+        self._high = (int(survey.twu.max(initial=0)) + 1) * self._lengths
         self._flooded: int | None = None  # the highest level at which there was a flood
         self._is_near = False  # whether a round has found a fair share of k. Until then, floods stop early.
         self._guess = self._misses = self._floods = 0
         one_will_do = goal.min_support <= 1 and goal.max_length >= self._lengths and goal.kind == "all"
-        self._basket = richest(baskets) if one_will_do else np.zeros(0, np.int64)
-        self._aim(_first_guess(gains, counts / max(1, baskets.size), k, goal.max_length) * self._lengths)
+        self._basket = survey.richest if one_will_do else np.zeros(0, np.int64)
+        self._aim(
+            _first_guess(survey.gains, survey.counts / max(1, n_baskets), k, goal.max_length) * self._lengths
+        )
 
     @property
     def cutoff(self) -> Cutoff:

@@ -16,7 +16,7 @@ from huim.search.engine import Cutoff, Engine
 from huim.search.goal import Goal
 from huim.search.maximal import maximal_of
 from huim.search.order import in_order
-from huim.search.prepare import longest, without
+from huim.search.prepare import survey, without
 from huim.search.projection import Projection
 from huim.search.scheduler import Scheduler
 
@@ -37,6 +37,7 @@ class Run:
         self, baskets: Baskets, goal: Goal, algorithm: str = "auto", threads: int = 1, keep: bool = True
     ) -> None:
         self._baskets, self._goal = without(baskets, goal.exclude), goal
+        self._survey = survey(self._baskets)
         self._algorithm, self._threads = algorithm, threads
         self._scheduler: Scheduler[Any] | None = None
         self._rounds: list[Best] = []
@@ -83,7 +84,7 @@ class Run:
 
     def _engine(self) -> Engine[Any]:
         if self._algorithm == "auto":
-            return Projection(self._baskets, self._goal)
+            return Projection(self._baskets, self._survey, self._goal)
         from huim.search.lists import UtilityLists
 
         return UtilityLists(self._baskets, self._goal, self._algorithm)
@@ -108,14 +109,14 @@ class Run:
         return found.head(self._goal.top_k or found.size)
 
     def _top(self, k: int) -> Generator[Found | None, None, Found]:
-        engine = Projection(self._baskets, self._goal)
-        descent = Descent(self._baskets, self._goal, k)
+        engine = Projection(self._baskets, self._survey, self._goal)
+        descent = Descent(self._survey, self._baskets.size, self._goal, k)
 
         def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:
             if buffer.size[0]:
                 best.add(copy_out(buffer, self._baskets.n_items))
-            if best.offered > descent.flood and self._scheduler:
-                self._scheduler.stop()
+            if best.offered > descent.flood and (scheduler := self._scheduler):
+                scheduler.stop()
             return best.cutoff
 
         while True:
@@ -139,7 +140,7 @@ class Run:
     ) -> Batches:
         """Run the engine, and yield what `take` sends. The threads call it after each step."""
         batches: Queue[Found | None] = Queue(2 * self._threads)
-        closed, length, started = Event(), longest(self._baskets), time.perf_counter()
+        closed, length, started = Event(), self._survey.longest, time.perf_counter()
 
         def send(batch: Found | None) -> None:
             while not closed.is_set():
@@ -168,6 +169,9 @@ class Run:
             closed.set()
             scheduler.stop()
             scheduler.wait(2 * HEARTBEAT)
+            self._scheduler = (
+                None  # it refers back to this run, and its memory should not wait for the collector
+            )
             self.tallies.update(scheduler.tallies())
             phases = dict(getattr(engine, "phases", {"prepare": scheduler.seconds_preparing}))
             phases["search"] = time.perf_counter() - started - sum(phases.values())

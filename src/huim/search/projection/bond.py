@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from huim.arrays import Ints, starts_of
-from huim.compiled import compiled, inlined
+from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import count_bits
 from huim.search.data import Baskets
 from huim.search.projection.state import Cover, Rules
@@ -21,12 +21,23 @@ def whole_numbers(min_bond: Fraction, n_baskets: int) -> tuple[int, int, int]:
 
 
 def columns(baskets: Baskets) -> tuple[Ints, Ints, Ints]:
-    """Return each item's baskets as bits, without empty words: `Cover.starts`, `places` and `words`."""
-    rows = np.repeat(np.arange(baskets.size), np.diff(baskets.starts))
-    pairs = np.sort(baskets.items.astype(np.int64) << 32 | rows)
-    firsts = np.flatnonzero(np.diff(pairs >> 6, prepend=-1))
-    starts = starts_of(np.bincount(pairs[firsts] >> 32, minlength=baskets.n_items))
-    return starts, (pairs[firsts] & (2**32 - 1)) >> 6, np.bitwise_or.reduceat(1 << (pairs & 63), firsts)
+    """Return each item's baskets as bits, skipping empty words: `Cover.starts`, `places` and `words`."""
+    starts = starts_of(
+        np.minimum(np.bincount(baskets.items, minlength=baskets.n_items), baskets.size // 64 + 1)
+    )
+    places, words = np.zeros((2, starts[-1]), np.int64)
+    _set_bits(baskets, starts[:-1].copy(), places, words)
+    return starts, places, words
+
+
+@kernel
+def _set_bits(baskets: Baskets, last: Ints, places: Ints, words: Ints) -> None:
+    for basket in range(len(baskets.starts) - 1):
+        for item in baskets.items[baskets.starts[basket] : baskets.starts[basket + 1]]:
+            word = last[item]
+            word += words[word] != 0 and places[word] != basket >> 6
+            last[item], places[word] = word, basket >> 6
+            words[word] |= 1 << (basket & 63)
 
 
 @inlined

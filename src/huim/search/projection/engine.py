@@ -6,26 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Ints
-from huim.compiled.primitives import LANES
+from huim.arrays import Array, Flags, Ints
 from huim.machine import free_memory
 from huim.search.buffer import Buffer
 from huim.search.data import Baskets
 from huim.search.engine import Branches, Cutoff
 from huim.search.goal import Goal
-from huim.search.prepare import given, longest
+from huim.search.prepare import Survey, given, keeping
 from huim.search.projection import bond
-from huim.search.projection.rows import MOST_SLOTS
-from huim.search.projection.sparse import ENTRIES_AT_ONCE
-from huim.search.projection.state import BASKETS, NODE, PICK, SPARSE, TALLY, Cover, Level, Rules, Work
-from huim.search.projection.table import TABLE_SIZE
+from huim.search.projection.state import BASKETS, NODE, SPARSE, Level, Rules, Work
 from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
+from huim.search.projection.workspace import new_work
 from huim.search.scratch import scratch
 from huim.search.words import LARGEST
 
 EFFORT = 2_000_000  # a few milliseconds
 FIRST_ARENA = 2**18
 NOTHING = np.zeros(0, np.int64)
+NO_CODES = np.zeros(0, np.int32)
+NO_BASKETS = Level(NO_CODES, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NO_CODES, NOTHING, NOTHING, NOTHING)
 
 
 class Task(NamedTuple):
@@ -40,27 +39,13 @@ class Task(NamedTuple):
 class Projection:
     """The search for one goal. `exclude` has been taken out of the baskets."""
 
-    def __init__(self, baskets: Baskets, goal: Goal) -> None:
-        self._baskets, self._goal = baskets, goal
+    def __init__(self, baskets: Baskets, survey: Survey, goal: Goal) -> None:
+        self._baskets, self._survey, self._goal = baskets, survey, goal
+        self._rules = _rules(baskets, survey, goal)
+        self._columns = (NOTHING, NOTHING, NOTHING)
         self._root: Task | None = None
         self.cutoff = Cutoff()
         """What `prepare` may leave out. It can be called again with another."""
-
-    @cached_property
-    def longest(self) -> int:
-        return longest(self._baskets)
-
-    @cached_property
-    def rules(self) -> Rules:
-        return _rules(self._baskets, self._goal, self.longest)
-
-    @cached_property
-    def columns(self) -> tuple[Ints, Ints, Ints]:
-        return bond.columns(self._baskets) if self._goal.min_bond else (NOTHING, NOTHING, NOTHING)
-
-    @cached_property
-    def baskets(self) -> Level:
-        return _as_level(*given(self._baskets, self._goal.include))
 
     def prepare(self, buffer: Buffer) -> Task:
         """Return the root's branches. A wide root costs more than a short round of top-k, so it is kept."""
@@ -72,20 +57,44 @@ class Projection:
             self._root = root
         return root._replace(branches=Branches.of(self._order_root(root)))
 
+    def worker(self, baskets: Level = NO_BASKETS) -> "Worker":
+        arena = FIRST_ARENA + 3 * len(baskets.items) + 4 * len(baskets.prefixes)
+        work = new_work(self._baskets, self._survey.longest, self._columns, arena)
+        return Worker(baskets, self._rules, work)
+
     def _visit_root(self, buffer: Buffer, cutoff: Cutoff) -> Task:
         """Visit the node whose path is `include`."""
-        baskets, goal = self._baskets, self._goal
-        path = np.array(goal.include, np.int64)
+        goal, path = self._goal, np.array(self._goal.include, np.int64)
+        floor = int(goal.thresholds.min(initial=LARGEST))
         start = np.zeros(1, NODE)
-        start["layout"], start["length"] = BASKETS, len(path)
+        start["layout"], start["length"], start["floor"] = BASKETS, len(path), floor
         start["threshold"] = goal.thresholds[path].min(initial=LARGEST)
-        start["floor"] = goal.thresholds.min(initial=LARGEST)
-        worker = Worker(self, 3 * len(self.baskets.items) + 4 * baskets.size)
+        baskets = self._promising(max(floor, cutoff.utility))
+        if goal.min_bond:
+            self._columns = bond.columns(baskets)
+        worker = self.worker(self._included if goal.include else _as_level(*given(baskets, ())))
         worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, cutoff, 1)
-        return worker.give_root()
+        root = worker.give_root()
+        if not self._rules.per_item and root.node["width"][0] == np.count_nonzero(self._frequent):
+            root.node["floor"] = floor  # the cutoff left nothing out
+        return root
 
-    def worker(self) -> "Worker":
-        return Worker(self, 0)
+    @cached_property
+    def _included(self) -> Level:
+        return _as_level(*given(self._baskets, self._goal.include))
+
+    @property
+    def _frequent(self) -> Flags:
+        return self._survey.counts >= self._rules.min_support
+
+    def _promising(self, floor: int) -> Baskets:
+        """Leave out the items that are in no result, if they are most of the data."""
+        kept = self._frequent & (self._survey.twu >= floor)
+        entries = int(self._survey.counts[kept].sum())
+        is_worth_it = 2 * entries < len(self._baskets.items) and (
+            self._goal.min_bond or not self._goal.include
+        )
+        return keeping(self._baskets, kept, entries) if is_worth_it else self._baskets
 
     def _order_root(self, root: Task) -> Ints:
         order = root.branches.order
@@ -97,10 +106,9 @@ class Projection:
 
 
 class Worker:
-    def __init__(self, engine: Projection, arena_size: int) -> None:
-        self._engine = engine
+    def __init__(self, baskets: Level, rules: Rules, work: Work) -> None:
+        self._baskets, self._rules, self._work = baskets, rules, work
         self._task: Task | None = None
-        self._work = _new_work(engine, arena_size)
 
     def step(self, task: Task, buffer: Buffer, cutoff: Cutoff, effort: int = 0) -> bool:
         if task is not self._task:
@@ -108,7 +116,7 @@ class Worker:
             self._work.nodes[:1] = task.node
             self._work.nodes["branch"][0] = -1
             self._work.path[: len(task.path)] = task.path
-        search = Search(self._engine.baskets, self._engine.rules, cutoff, task.memory, task.branches)
+        search = Search(self._baskets, self._rules, cutoff, task.memory, task.branches)
         while (status := walk(search, self._work, buffer, effort or EFFORT)) == NEEDS_MEMORY:
             self._grow()
         return status != DONE
@@ -151,19 +159,18 @@ class Worker:
         self._work = self._work._replace(arena=arena)
 
 
-def _rules(baskets: Baskets, goal: Goal, longest: int) -> Rules:
+def _rules(baskets: Baskets, survey: Survey, goal: Goal) -> Rules:
+    any_length = goal.max_length >= survey.longest
     closes = np.full(baskets.n_items, goal.kind == "closed")
-    if goal.kind == "maximal" and goal.max_length >= longest and not goal.min_bond:
-        # Adding an item that all of a result's baskets have, at no loss, gives another result.
-        closes[:] = True
-        closes[baskets.items[baskets.utilities < 0]] = False
+    if goal.kind == "maximal" and any_length and not goal.min_bond:
+        closes = ~survey.has_loss  # adding one that all of a result's baskets have gives another result
     return Rules(
         thresholds=goal.thresholds,
         per_item=bool(np.any(goal.thresholds != goal.thresholds[:1])),
         min_support=max(1, goal.min_support),
         min_length=goal.min_length,
         max_length=goal.max_length,
-        bounds_add_up=goal.max_length >= longest and bool(baskets.utilities.min(initial=0) >= 0),
+        bounds_add_up=any_length and not survey.has_loss.any(),
         closing=bool(closes.any()),
         closes=closes,
         maximal=goal.kind == "maximal",
@@ -174,39 +181,8 @@ def _rules(baskets: Baskets, goal: Goal, longest: int) -> Rules:
 
 
 def _as_level(baskets: Baskets, prefixes: Ints) -> Level:
-    unused = dict.fromkeys(("weights", "masks", "bounds", "use_starts", "uses"), NOTHING)
-    codes = np.arange(baskets.n_items, dtype=np.int32)
-    return Level(
-        codes, prefixes, utilities=baskets.utilities, starts=baskets.starts, items=baskets.items, **unused
-    )
-
-
-def _new_work(engine: Projection, arena_size: int) -> Work:
-    """Make one thread's memory. Most of it is never touched, and so costs nothing."""
-    items, rows, depth = len(engine.baskets.codes) + 1, len(engine.baskets.prefixes) + 1, engine.longest + 3
-
-    def words(size: int) -> Ints:
-        return np.zeros(size, np.int64)
-
-    starts, places, bits = engine.columns
-    covered = words(places.max(initial=0) + 1)
-    return Work(
-        depth=words(1),
-        visited=words(1),
-        nodes=np.zeros(depth, NODE),
-        path=words(depth),
-        arena=scratch(arena_size + FIRST_ARENA),
-        picks=scratch(rows, PICK),
-        entries=words(ENTRIES_AT_ONCE + engine.longest + 2 * LANES),
-        tallies=np.zeros(items, TALLY),
-        candidates=scratch(items, TALLY),
-        sources=words(items),
-        targets=np.full(items, -1, np.int32),
-        places=np.empty(items, np.int32),
-        slots=scratch(MOST_SLOTS, np.int32),
-        keys=scratch(rows),
-        table=scratch(TABLE_SIZE),
-        words=scratch(items + 3 * LANES),
-        ordered=words(items),
-        cover=Cover(starts, places, bits, words(len(bits)), covered, words(depth), words(depth), words(1)),
+    starts, items, utilities, n_items = baskets
+    codes = np.arange(n_items, dtype=np.int32)
+    return NO_BASKETS._replace(
+        codes=codes, prefixes=prefixes, starts=starts, items=items, utilities=utilities
     )
