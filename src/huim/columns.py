@@ -1,6 +1,7 @@
 """Arrays of codes and units as Polars columns of labels, names and amounts."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
@@ -55,7 +56,7 @@ def named(starts: Ints, items: Array, transactions: Transactions) -> pl.Series:
 
 def amounts(units: Column, scale: int) -> Column:
     """Return the exact amounts that whole numbers of `10 ** -scale` stand for."""
-    return units.cast(pl.Decimal(38, scale)) / 10**scale if scale else units
+    return units.cast(pl.Decimal(38, 0)) * Decimal(f"1e-{scale}") if scale else units
 
 
 def supports(counts: Array, transactions: Transactions) -> Array:
