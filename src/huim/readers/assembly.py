@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from huim.arrays import Codes, Ints, starts_of
+from huim.arrays import Codes, Ints
 from huim.errors import InputError
 from huim.readers.kernels import MERGED, tidy_baskets
 from huim.readers.threads import in_threads
@@ -31,5 +31,9 @@ def assemble(starts: Ints, items: Codes, utilities: Ints, n_items: int, scale: i
         raise too_large(scale)
     if any(merged for merged, _ in reports):
         kept = items != MERGED
-        starts, items, utilities = starts_of(kept)[starts], items[kept], utilities[kept]
+        starts, items, utilities = (
+            starts - np.searchsorted(np.flatnonzero(~kept), starts),
+            items[kept],
+            utilities[kept],
+        )
     return Baskets(starts, items, utilities, n_items)

@@ -22,6 +22,13 @@ def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Codes]:
     raise AssertionError(f"equal rows of {rows.schema} do not compare as equal")
 
 
+def count_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the distinct rows, with their number in `len`. This trusts the hash, so it is not for ids."""
+    codes = np.empty(len(rows), np.int32)
+    firsts = _number(rows.hash_rows().to_numpy().view(np.int64), codes)
+    return rows[pl.Series(firsts)].with_columns(len=np.bincount(codes))
+
+
 def _number(hashes: Ints, codes: Codes) -> Codes:
     """Fill in the codes, and return the first row of each. Small tables are quick, so they go first."""
     size = 1 << min(len(hashes).bit_length(), 15)
@@ -65,7 +72,8 @@ def is_text(column: pl.Series) -> bool:
 def trimmed(column: pl.Series) -> pl.Series:
     """Return a column as text without outer spaces or padding. What is blank becomes null."""
     text = column.fill_nan(None) if column.dtype.is_float() else column
-    return text.cast(pl.String).str.strip_chars(BLANKS).replace("", None)
+    text = text.cast(pl.String).str.strip_chars(BLANKS)
+    return text.scatter((text == "").arg_true(), None)
 
 
 def matches(text: pl.Series, pattern: str) -> pl.Series:

@@ -26,7 +26,7 @@ Locate = Callable[[int], str]
 
 
 class Lines(NamedTuple):
-    """Rows as `order`, `item`, `amount`, `returned`, `kept` and, where there is one, `name`."""
+    """Rows as `order`, `item`, `amount`, `returned`, `kept` and, where there is one, `name` as it is written."""
 
     frame: pl.DataFrame
     """This has the returns that were dropped too, with `kept` false."""
@@ -139,17 +139,13 @@ class Plan:
         return Lines(frame if good.all() else frame.filter(good), tally)
 
     def _read_columns(self, rows: pl.DataFrame) -> pl.DataFrame:
-        tasks = (partial(read, rows) for read in (self._names, self._amounts, self._orders, self._items))
-        return pl.DataFrame(
-            [column for columns in at_once(len(rows) > MANY_ROWS, *tasks) for column in columns]
-        )
+        tasks = (partial(read, rows) for read in (self._amounts, self._orders, self._items))
+        columns = [column for some in at_once(len(rows) > MANY_ROWS, *tasks) for column in some]
+        return pl.DataFrame(columns + ([rows[self.name].rename("name")] if self.name else []))
 
     def _orders(self, rows: pl.DataFrame) -> list[pl.Series]:
         ids = order_ids(rows, self.order).rename("order")
         return [ids.forward_fill() if self.fill_orders else ids]
-
-    def _names(self, rows: pl.DataFrame) -> list[pl.Series]:
-        return [clean(rows[self.name], blank=NO_VALUE).rename("name")] if self.name else []
 
     def _items(self, rows: pl.DataFrame) -> list[pl.Series]:
         items = clean(rows[self.item], as_text=self.text_labels, blank=self.not_items)

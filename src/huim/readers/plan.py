@@ -22,7 +22,7 @@ from huim.readers.table import named_columns
 
 __all__ = ["Plan", "make_plan", "wanted_columns"]
 
-SAMPLE_ROWS = 10_000
+SAMPLE_ROWS = 5_000
 UNPAID = "cancell?ed|refund(?:ed)?|void(?:ed)?|failed|return(?:ed)?|wc-(?:cancelled|refunded|failed)"
 
 

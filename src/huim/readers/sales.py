@@ -9,11 +9,11 @@ from huim.arrays import Codes, Ints, starts_of
 from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.assembly import assemble, check_size
-from huim.readers.distinct import distinct_rows, distinct_values
+from huim.readers.distinct import count_rows, distinct_values, matches
 from huim.readers.frames import polars_errors
 from huim.readers.identity import KEY_SEPARATOR
 from huim.readers.kernels import deal
-from huim.readers.labels import encode
+from huim.readers.labels import NO_VALUE, encode, label_text
 from huim.readers.lines import MANY_ROWS, Lines, Plan
 from huim.readers.plan import make_plan, wanted_columns
 from huim.readers.priced import unit_profits
@@ -90,14 +90,15 @@ def _order_text(orders: pl.Expr) -> pl.Expr:
 
 def usual_names(counts: pl.DataFrame) -> pl.DataFrame:
     """Reduce `item`, `name` and `len` to each item's most frequent name. Ties go by code point."""
-    named = counts.drop_nulls("name").with_columns(pl.col("name").cast(pl.String))
+    names = label_text(counts["name"])
+    named = counts.with_columns(name=names).filter(names.is_not_null() & ~matches(names, NO_VALUE))
+    named = named.group_by("item", "name").agg(pl.sum("len"))
     return named.sort("len", "name", descending=[True, False]).unique("item", keep="first").drop("len")
 
 
 def _names(items: Codes, names: pl.Series, labels: pl.Series) -> pl.Series:
     """Return each item's name. One that has none shows its label."""
-    pairs, codes = distinct_rows(pl.DataFrame({"item": items, "name": names}))
-    usual = usual_names(pairs.with_columns(len=np.bincount(codes)))
+    usual = usual_names(count_rows(pl.DataFrame({"item": items, "name": names})))
     return labels.cast(pl.String).rename("name").clone().scatter(usual["item"], usual["name"])
 
 
