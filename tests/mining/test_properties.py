@@ -11,7 +11,7 @@ import huim
 from huim.query import check, resolve
 from huim.search import best, descent, order, run
 from huim.search.goal import Part
-from huim.search.projection import engine
+from huim.search.projection import engine, root
 from tests import reference
 from tests.mining.random_cases import random_baskets, random_query
 
@@ -31,6 +31,8 @@ def _sizes(request, monkeypatch):
     if request.param == "in small steps":
         monkeypatch.setattr(engine, "EFFORT", 200)
         monkeypatch.setattr(engine, "FIRST_ARENA", 8)
+        monkeypatch.setattr(root, "SEGMENT_ENTRIES", 5)
+        monkeypatch.setattr(engine, "WIDEST", 10)
         monkeypatch.setattr(run, "BATCH", 7)
         monkeypatch.setattr(order, "BUCKET", 16)
         monkeypatch.setattr(best, "SLACK", 0)

@@ -5,10 +5,7 @@ are let go as they are dealt. Each bucket is then sorted where it lies, so there
 all.
 """
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,13 +13,11 @@ from huim.arrays import Ints, starts_of
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import bit_length, copy
 from huim.search.data import Found, code_type
+from huim.search.threads import each
 
 BUCKET = 2**15
 BIN_BITS = 10  # utilities share a bin if they agree in this many leading bits
 BINS = (64 - BIN_BITS) << BIN_BITS
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def in_order(batches: list[Found], n_items: int, threads: int = 1) -> Found:
@@ -33,18 +28,13 @@ def in_order(batches: list[Found], n_items: int, threads: int = 1) -> Found:
     if size == 0:
         return found
     threads = min(threads, size // BUCKET + 1)
-    with ThreadPoolExecutor(threads) as pool:
-
-        def each(job: Callable[[T], R], parts: Iterable[T]) -> list[R]:
-            return list(map(job, parts) if threads == 1 else pool.map(job, parts))
-
-        least = min(each(lambda batch: int(batch.utilities.min()), batches))
-        shares = [batches[thread::threads] for thread in range(threads)]
-        batches.clear()
-        buckets, places, ends = _plan(each(lambda share: _histogram(share, least), shares))
-        each(lambda thread: _deal(shares[thread], least, buckets, places[thread], found), range(threads))
-        found.starts[size] = entries
-        each(lambda span: _sort_bucket(found, *span, n_items), pairwise(ends))
+    least = min(int(batch.utilities.min()) for batch in batches)
+    shares = [batches[thread::threads] for thread in range(threads)]
+    batches.clear()
+    buckets, places, ends = _plan(each(lambda share: _histogram(share, least), shares, threads))
+    each(lambda thread: _deal(shares[thread], least, buckets, places[thread], found), range(threads), threads)
+    found.starts[size] = entries
+    each(lambda span: _sort_bucket(found, *span, n_items), pairwise(ends), threads)
     return found
 
 

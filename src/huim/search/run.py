@@ -84,7 +84,7 @@ class Run:
 
     def _engine(self) -> Engine[Any]:
         if self._algorithm == "auto":
-            return Projection(self._baskets, self._survey, self._goal)
+            return Projection(self._baskets, self._survey, self._goal, self._threads)
         from huim.search.lists import UtilityLists
 
         return UtilityLists(self._baskets, self._goal, self._algorithm)
@@ -109,7 +109,7 @@ class Run:
         return found.head(self._goal.top_k or found.size)
 
     def _top(self, k: int) -> Generator[Found | None, None, Found]:
-        engine = Projection(self._baskets, self._survey, self._goal)
+        engine = Projection(self._baskets, self._survey, self._goal, self._threads)
         descent = Descent(self._survey, self._baskets.size, self._goal, k)
 
         def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:

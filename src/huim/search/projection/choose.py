@@ -56,7 +56,7 @@ def take_closure(node: Node, codes: Codes, item: int, work: Work, rules: Rules) 
 
 
 @inlined
-def order_items(node: Node, codes: Codes, item: int, work: Work, rules: Rules, ranked: bool) -> None:
+def order_items(node: Node, codes: Codes, item: int, work: Work, rules: Rules) -> None:
     """Fill `sources` with the items that stay, and set the level's size.
 
     The first to be branched on, so the last here, is the item with the least bound besides its own utility.
@@ -68,7 +68,7 @@ def order_items(node: Node, codes: Codes, item: int, work: Work, rules: Rules, r
     width = live = entries = 0
     for candidate in work.candidates[: node.candidates]:
         code = codes[candidate.item]
-        score = rules.ranks[code] if ranked else max(0, candidate.bound - max(0, candidate.utility)) >> shift
+        score = max(0, candidate.bound - max(0, candidate.utility)) >> shift
         key = WITNESS - 1 - (score << CODE_BITS | code)
         is_live = candidate.item < item
         stays = (candidate.bound >= floor) & (candidate.count >= support)

@@ -14,6 +14,8 @@ from huim.search.engine import Branches, Cutoff
 from huim.search.goal import Goal
 from huim.search.prepare import Survey, given, keeping
 from huim.search.projection import bond
+from huim.search.projection.dense import WIDEST
+from huim.search.projection.root import build_root, count_segments
 from huim.search.projection.state import BASKETS, NODE, SPARSE, Level, Rules, Work
 from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
 from huim.search.projection.workspace import new_work
@@ -39,8 +41,8 @@ class Task(NamedTuple):
 class Projection:
     """The search for one goal. `exclude` has been taken out of the baskets."""
 
-    def __init__(self, baskets: Baskets, survey: Survey, goal: Goal) -> None:
-        self._baskets, self._survey, self._goal = baskets, survey, goal
+    def __init__(self, baskets: Baskets, survey: Survey, goal: Goal, threads: int) -> None:
+        self._baskets, self._survey, self._goal, self._threads = baskets, survey, goal, threads
         self._rules = _rules(baskets, survey, goal)
         self._columns = (NOTHING, NOTHING, NOTHING)
         self._root: Task | None = None
@@ -52,57 +54,65 @@ class Projection:
         root, self._root, cutoff = self._root, None, self.cutoff
         if root is not None and root.node["floor"][0] > cutoff.utility:
             root, cutoff = None, Cutoff(cutoff.utility // 8)  # the next rounds may come down further
-        root = root or self._visit_root(buffer, cutoff)
-        if root.node["layout"][0] == SPARSE and len(root.path) == 0:
+        root = root or self._make_root(buffer, cutoff)
+        if root.node["layout"][0] == SPARSE and not root.node["length"][0]:
             self._root = root
-        return root._replace(branches=Branches.of(self._order_root(root)))
+        # The last branches are small and hold the best items, so they raise a top k's cutoff early.
+        order = root.branches.order[::-1] if self._goal.top_k else root.branches.order
+        return root._replace(branches=Branches.of(order))
 
-    def worker(self, baskets: Level = NO_BASKETS) -> "Worker":
-        arena = FIRST_ARENA + 3 * len(baskets.items) + 4 * len(baskets.prefixes)
-        work = new_work(self._baskets, self._survey.longest, self._columns, arena)
-        return Worker(baskets, self._rules, work)
+    def worker(self) -> "Worker":
+        return Worker(NO_BASKETS, self._rules, self._new_work(FIRST_ARENA))
 
-    def _visit_root(self, buffer: Buffer, cutoff: Cutoff) -> Task:
-        """Visit the node whose path is `include`."""
-        goal, path = self._goal, np.array(self._goal.include, np.int64)
-        floor = int(goal.thresholds.min(initial=LARGEST))
-        start = np.zeros(1, NODE)
-        start["layout"], start["length"], start["floor"] = BASKETS, len(path), floor
-        start["threshold"] = goal.thresholds[path].min(initial=LARGEST)
-        baskets = self._promising(max(floor, cutoff.utility))
+    def _new_work(self, arena: int) -> Work:
+        return new_work(self._baskets, self._survey.longest, self._columns, arena)
+
+    def _make_root(self, buffer: Buffer, cutoff: Cutoff) -> Task:
+        """Make the node whose path is `include`."""
+        goal, survey = self._goal, self._survey
+        path, floor = np.array(goal.include, np.int64), int(goal.thresholds.min(initial=LARGEST))
+        frequent = survey.counts >= self._rules.min_support
+        kept = frequent & (survey.twu >= max(floor, cutoff.utility))
+        baskets = self._thinned(kept)
         if goal.min_bond:
             self._columns = bond.columns(baskets)
-        worker = self.worker(self._included if goal.include else _as_level(*given(baskets, ())))
-        worker.step(Task(start, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, cutoff, 1)
-        root = worker.give_root()
-        if not self._rules.per_item and root.node["width"][0] == np.count_nonzero(self._frequent):
-            root.node["floor"] = floor  # the cutoff left nothing out
-        return root
+        level = self._included if goal.include else _as_level(*given(baskets, ()))
+        node = np.zeros(1, NODE)
+        node["length"], node["threshold"] = len(path), goal.thresholds[path].min(initial=LARGEST)
+        node["floor"] = floor if np.array_equal(kept, frequent) else max(floor, cutoff.utility)
+        if goal.part is not None or (not goal.include and np.count_nonzero(kept) > WIDEST):
+            kept[path] = False
+            return self._wide_root(node, path, level, np.flatnonzero(kept))
+        node["layout"] = BASKETS
+        worker = Worker(
+            level, self._rules, self._new_work(FIRST_ARENA + 3 * len(level.items) + 4 * baskets.size)
+        )
+        worker.step(Task(node, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, cutoff, 1)
+        return worker.give_root()
+
+    def _wide_root(self, node: Array, path: Ints, baskets: Level, codes: Ints) -> Task:
+        """Order the items as `choose` does, or as the part says, and build the level."""
+        part, survey = self._goal.part, self._survey
+        scores = survey.twu - survey.gains if part is None else part.rank
+        codes = codes[np.argsort(scores[codes], kind="stable")]
+        works = [self._new_work(0) for _ in range(count_segments(baskets, self._threads))]
+        memory = build_root(node, baskets, codes[::-1].copy(), works, self._goal.min_length)
+        order = np.arange(len(codes))[::-1]
+        return Task(node, path, memory, Branches.of(order if part is None else order[part.first[codes]]))
 
     @cached_property
     def _included(self) -> Level:
         return _as_level(*given(self._baskets, self._goal.include))
 
-    @property
-    def _frequent(self) -> Flags:
-        return self._survey.counts >= self._rules.min_support
-
-    def _promising(self, floor: int) -> Baskets:
+    def _thinned(self, kept: Flags) -> Baskets:
         """Leave out the items that are in no result, if they are most of the data."""
-        kept = self._frequent & (self._survey.twu >= floor)
         entries = int(self._survey.counts[kept].sum())
-        is_worth_it = 2 * entries < len(self._baskets.items) and (
-            self._goal.min_bond or not self._goal.include
+        is_used = self._goal.min_bond or not self._goal.include
+        return (
+            keeping(self._baskets, kept, entries)
+            if is_used and 2 * entries < len(self._baskets.items)
+            else self._baskets
         )
-        return keeping(self._baskets, kept, entries) if is_worth_it else self._baskets
-
-    def _order_root(self, root: Task) -> Ints:
-        order = root.branches.order
-        if (part := self._goal.part) is not None:
-            codes = root.memory[3 * root.node["picked"][0] + 1 :].view(np.int32)
-            order = order[part.first[codes[order]]]
-        # The last branches are small and hold the best items, so they raise a top k's cutoff early.
-        return order[::-1] if self._goal.top_k else order
 
 
 class Worker:
@@ -176,7 +186,6 @@ def _rules(baskets: Baskets, survey: Survey, goal: Goal) -> Rules:
         maximal=goal.kind == "maximal",
         has_tables=goal.kind == "all" and not goal.min_bond,
         bond=bond.whole_numbers(goal.min_bond, baskets.size),
-        ranks=NOTHING if goal.part is None else goal.part.rank,
     )
 
 

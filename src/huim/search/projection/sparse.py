@@ -4,7 +4,7 @@ from huim.arrays import Array, Ints
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, add, lane_numbers, prefetch, splat, store
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
-from huim.search.projection.state import Level, Node, Work
+from huim.search.projection.state import Level, Node, Work, segment_of
 from huim.search.words import sort_words
 
 LOW_HALF = 2**32 - 1
@@ -24,17 +24,19 @@ def pick_baskets(baskets: Level, picks: Array, shortest: int) -> int:
 
 
 @inlined
-def pick_rows(level: Level, item: int, picks: Array, shortest: int, closing: bool) -> int:
+def pick_rows(whole: Level, node: Node, item: int, picks: Array, shortest: int, closing: bool) -> int:
     """Pick the rows that have the item and at least `shortest` more to add, and return how many."""
     picked = 0
-    for use in level.uses[level.use_starts[item] : level.use_starts[item + 1]]:
-        row, entry = use >> 32, use & LOW_HALF
-        pick, begin = picks[picked], level.starts[row]
-        prefetch(level.items, begin)
-        pick.begin, pick.stop = begin, entry - begin
-        pick.end = (level.starts[row + 1] if closing else entry) - begin
-        pick.prefix, pick.weight = level.prefixes[row] + level.utilities[entry], level.weights[row]
-        picked += entry - begin >= shortest
+    for segment in range(node.segments):
+        level = segment_of(whole, node, segment)
+        for use in level.uses[level.use_starts[item] : level.use_starts[item + 1]]:
+            row, entry = use >> 32, use & LOW_HALF
+            pick, begin = picks[picked], level.starts[row]
+            prefetch(level.items, begin)
+            pick.begin, pick.stop = begin, entry - begin
+            pick.end = (level.starts[row + 1] if closing else entry) - begin
+            pick.prefix, pick.weight = level.prefixes[row] + level.utilities[entry], level.weights[row]
+            picked += entry - begin >= shortest
     return picked
 
 
@@ -101,10 +103,10 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
 
 
 @compiled
-def build_lists(parent: Level, child: Level, node: Node, work: Work) -> None:
+def build_lists(parent: Level, child: Level, node: Node, work: Work, first_entry: int) -> None:
     """Fill a sparse level from the picked rows of a sparse one."""
     slots = slots_for(work.slots, node.picked)
-    rows = first = child.starts[0] = 0
+    rows, first, child.starts[0] = 0, 0, first_entry
     while first < node.picked:
         first, entries = list_kept(parent, node, first, work)
         length = 0
@@ -155,12 +157,11 @@ def _merge_rows(level: Level, new: int, old: int) -> bool:
 def _list_uses(level: Level, node: Node) -> None:
     """List each item's rows, and bound its branch by the row's gains up to that item."""
     ends = level.use_starts[1:]
-    level.use_starts[0] = 0
+    start = level.use_starts[0] = level.starts[0]
     for item in range(node.width):
         ends[item] = level.bounds[item] = 0
-    for item in level.items[: level.starts[node.rows]]:
+    for item in level.items[start : level.starts[node.rows]]:
         ends[item] += 1
-    start = 0
     for item in range(node.width):
         ends[item], start = start, start + ends[item]
     for row in range(node.rows):

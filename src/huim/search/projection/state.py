@@ -29,6 +29,7 @@ NODE = np.dtype(
         ("width", np.int64),  # live items and witnesses
         ("live", np.int64),
         ("tabled", np.int64),  # the items below this are left to the table
+        ("segments", np.int64),  # see `root`
         ("rows", np.int64),
         ("picked", np.int64),  # the parent's rows that hold the path, so the most rows there can be
         ("entries", np.int64),  # the most entries there can be
@@ -85,7 +86,6 @@ class Rules(NamedTuple):
     maximal: bool
     has_tables: bool  # whether an itemset passes or fails by its own utility, count and items alone
     bond: tuple[int, int, int]  # a result has `count * bond[1] >= baskets with any item * bond[0] + bond[2]`
-    ranks: Ints  # the root's order, if it is given
 
 
 class Cover(NamedTuple):
@@ -136,7 +136,7 @@ def level_size(node: Node) -> int:
     shared = whole_vectors(3 * rows + 1 + width)
     if node.layout == DENSE:
         return shared + rows * whole_vectors(width)
-    return shared + whole_vectors(2 * width + 1 + 2 * entries + (entries + 1) // 2)
+    return shared + whole_vectors((2 * width + 1) * int(node.segments) + 2 * entries + (entries + 1) // 2)
 
 
 @inlined
@@ -146,7 +146,7 @@ def level_of(node: Node, memory: Ints) -> Level:
     width, rows = node.width, node.picked
     by_row, codes = words[2 * rows : 3 * rows + 1], halves(words[3 * rows + 1 : 3 * rows + 1 + width])
     rest = words[whole_vectors(3 * rows + 1 + width) :]
-    entries, lists = (0, 0) if node.layout == DENSE else (node.entries, width)
+    entries, lists = (0, 0) if node.layout == DENSE else (node.entries, width * node.segments)
     by_item = rest[2 * entries + (entries + 1) // 2 :]
     return Level(
         codes=codes,
@@ -159,4 +159,22 @@ def level_of(node: Node, memory: Ints) -> Level:
         bounds=by_item[:lists],
         use_starts=by_item[lists:],
         uses=rest[entries : 2 * entries],
+    )
+
+
+@inlined
+def segment_of(level: Level, node: Node, segment: int) -> Level:
+    """Return a segment's rows, bounds and uses. Entries are numbered across all segments."""
+    row, item = segment * (node.picked // node.segments) if segment else 0, segment * node.width
+    return Level(
+        level.codes,
+        level.prefixes[row:],
+        level.weights[row:],
+        level.utilities,
+        level.masks,
+        level.starts[row:],
+        level.items,
+        level.bounds[item:],
+        level.use_starts[item + segment :],
+        level.uses,
     )

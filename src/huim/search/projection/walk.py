@@ -86,7 +86,6 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     if node.picked == 1 and parent.layout == SPARSE and work.picks[0].stop <= TABLED and rules.has_tables:
         return _table_one_row(level, node, search, work, buffer)
 
-    is_part = parent.layout == BASKETS and len(rules.ranks) > 0
     if parent.layout == DENSE:
         dense.tally_items(level, node, work, parent.width if rules.closing else item)
     else:
@@ -94,19 +93,18 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     if rules.per_item:
         choose.raise_floor(node, level.codes, work, rules)
     may_jump = rules.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
-    if may_jump and not is_part and not _close(level, parent, node, work, rules):
+    if may_jump and not _close(level, parent, node, work, rules):
         return LEAF
-    choose.order_items(node, level.codes, item, work, rules, is_part)
+    choose.order_items(node, level.codes, item, work, rules)
 
     goes_on = _may_go_on(level, node, search, work)
-    if goes_on and not _lay_out(parent, node, work, rules, is_part):
+    if goes_on and not _lay_out(parent, node, work, rules):
         return NEEDS_MEMORY
-    if not is_part:
-        _report(node, search, work, buffer)
+    _report(node, search, work, buffer)
     if not goes_on:
         return LEAF
     child = _build(level, parent, node, work)
-    if rules.maximal and not is_part and _report_whole(child, node, work, rules, buffer):
+    if rules.maximal and _report_whole(child, node, work, rules, buffer):
         return LEAF
     return DESCEND
 
@@ -142,7 +140,7 @@ def _measure(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -
     if parent.layout == DENSE:
         node.picked = dense.pick_rows(level, parent, item, work.picks, shortest)
     elif parent.layout == SPARSE:
-        node.picked = sparse.pick_rows(level, item, work.picks, shortest, rules.closing)
+        node.picked = sparse.pick_rows(level, parent, item, work.picks, shortest, rules.closing)
     else:
         node.picked = sparse.pick_baskets(level, work.picks, shortest)
     picks = work.picks[: node.picked]
@@ -193,13 +191,13 @@ def _may_go_on(level: Level, node: Node, search: Search, work: Work) -> bool:
 
 
 @inlined
-def _lay_out(parent: Node, node: Node, work: Work, rules: Rules, is_part: bool) -> bool:
+def _lay_out(parent: Node, node: Node, work: Work, rules: Rules) -> bool:
     """Choose the level's layout and its place in the arena. Return False if it does not fit."""
     vector_words = node.picked * whole_vectors(node.width)
     suits_vectors = node.width <= dense.WIDEST and (node.width <= 16 or vector_words <= 8 * node.entries)
-    node.layout = DENSE if parent.layout == DENSE or (suits_vectors and not is_part) else SPARSE
+    node.layout = DENSE if parent.layout == DENSE or suits_vectors else SPARSE
     node.tabled = TABLED if node.layout == DENSE and rules.has_tables and node.room > 1 else 0
-    node.branch = node.live - 1
+    node.branch, node.segments = node.live - 1, 1
     node.end = node.at + level_size(node)
     merging = node.picked * whole_vectors(parent.branch) if parent.layout == DENSE else 0
     return bool(node.end + merging <= len(work.arena))
@@ -218,7 +216,7 @@ def _build(level: Level, parent: Node, node: Node, work: Work) -> Level:
     if node.layout == DENSE:
         dense.build_from_lists(level, child, node, work)
     else:
-        sparse.build_lists(level, child, node, work)
+        sparse.build_lists(level, child, node, work, 0)
     for source in sources:
         work.targets[source] = choose.DROPPED
     return child
