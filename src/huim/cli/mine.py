@@ -81,7 +81,7 @@ def _mine(
     try:
         itemsets = mine(transactions, **options)
     except (LimitError, Interrupted) as stop:
-        if stop.partial and stop.partial.stats.options.get("top_k"):
+        if stop.has_best and stop.partial:
             show_best_so_far(stop.partial, output)
         raise
     show_answer(itemsets, output, measures)
