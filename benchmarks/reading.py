@@ -8,6 +8,7 @@ given. Each is read in a process of its own. Memory is the peak above that of th
 
 import argparse
 import gzip
+import io
 import json
 import resource
 import sys
@@ -80,6 +81,7 @@ def measure(form: str, path: Path) -> None:
     """Print the seconds and the memory that one read takes."""
     source = LOADERS[form](path) if form in LOADERS else path
     huim.read(GROCERIES)
+    huim.read(io.StringIO("1:1:1"))
     before = psutil.Process().memory_info().rss
     first, _ = best_time(lambda: len(huim.read(source)), repeat=1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

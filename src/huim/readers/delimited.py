@@ -37,7 +37,7 @@ def delimited_table(stream: Stream, options: ReadOptions, separators: str = SEPA
     head = to_utf8(b"".join(whole_lines[:FIRST_ROWS])).decode()
     layout = layout_of(head, options, separators)
     if not layout.headers:
-        raise InputError(f"{stream.name} is empty.")
+        raise InputError(f"{stream.name} has no table in its first {FIRST_ROWS} lines.")
     # Polars takes neither a bare CR as a line's end nor a quote after a space as a quote.
     is_standard = (
         not re.search(f'\r(?!\n)|{re.escape(layout.separator)} +"', head) and layout.separator != " "

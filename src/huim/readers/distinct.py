@@ -34,10 +34,10 @@ def _number(hashes: Ints, codes: Codes) -> Codes:
     size = 1 << min(len(hashes).bit_length(), 15)
     while True:
         firsts = np.empty(size, np.int32)
-        if (count := number_hashes(hashes, np.zeros(2 * size, np.int32), firsts, codes)) >= 0:
+        if (count := number_hashes(hashes, np.zeros(4 * size, np.int64), firsts, codes)) >= 0:
             return firsts[:count]
         needed = size * len(hashes) // (int(firsts[-1]) + 1)
-        size = min(16 * size, 1 << needed.bit_length())
+        size = min(8 * size, 1 << needed.bit_length())
 
 
 def distinct_values(column: pl.Series) -> tuple[pl.Series, Codes]:

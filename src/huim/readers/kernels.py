@@ -168,23 +168,24 @@ def _fail(out: Scratch, fault: int, at: int) -> tuple[int, int]:
 
 
 @kernel
-def number_hashes(hashes: Ints, slots: Codes, firsts: Codes, codes: Codes) -> int:
+def number_hashes(hashes: Ints, slots: Ints, firsts: Codes, codes: Codes) -> int:
     """Give equal hashes one code, in order of appearance, and note the first row of each.
 
-    `slots` is zeroed and a power of two long. Return the number of codes, or -1 if `firsts` is too short.
+    `slots` is zeroed and a power of two long, and holds pairs of a hash and its code plus one.
+    Return the number of codes, or -1 if `firsts` is too short.
     """
-    count, mask = 0, len(slots) - 1
+    count, mask = 0, len(slots) - 2
     for row in range(len(hashes)):
         slot = (hashes[row] ^ (hashes[row] >> 32)) & mask
-        while slots[slot] and hashes[firsts[slots[slot] - 1]] != hashes[row]:
-            slot = (slot + 1) & mask
-        if not slots[slot]:
+        while slots[slot + 1] and slots[slot] != hashes[row]:
+            slot = (slot + 2) & mask
+        if not slots[slot + 1]:
             if count == len(firsts):
                 return -1
             firsts[count] = row
             count += 1
-            slots[slot] = count
-        codes[row] = slots[slot] - 1
+            slots[slot], slots[slot + 1] = hashes[row], count
+        codes[row] = slots[slot + 1] - 1
     return count
 
 

@@ -71,4 +71,4 @@ def encode(column: pl.Series) -> tuple[pl.Series, Codes]:
     codes = np.empty(len(values), np.int32)
     codes[order.to_numpy()] = np.arange(len(values))
     labels = values.gather(order).rename("item")
-    return labels.cast(pl.String) if is_text(labels) else labels, codes.take(positions)
+    return labels.cast(pl.String) if is_text(labels) else labels, codes[positions]

@@ -26,7 +26,7 @@ Locate = Callable[[int], str]
 
 
 class Lines(NamedTuple):
-    """Rows as `order`, `item`, `amount`, `returned`, `kept` and, where there is one, `name` as it is written."""
+    """Rows as `order`, `item`, `amount`, `returned`, `kept` and any `name`, as it is written."""
 
     frame: pl.DataFrame
     """This has the returns that were dropped too, with `kept` false."""

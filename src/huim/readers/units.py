@@ -27,12 +27,12 @@ def to_units(amounts: pl.Series) -> tuple[Ints, int]:
         scale -= 1
         amounts = amounts.cast(pl.Decimal(38, scale))
     units = whole.to_numpy(writable=True)
-    # The first few amounts rule out most scales, which saves a pass over all of them for each.
+    # In pieces, the first one rules out most scales, and the arithmetic stays in the cache.
+    pieces = np.array_split(units, len(units) // 2**14 + 1)
     for spare in range(scale, 0, -1):
-        if not (units[:1000] % 10**spare).any():
-            shorter = units // 10**spare
-            if np.array_equal(shorter * 10**spare, units):
-                return shorter, scale - spare
+        if all(np.array_equal(piece // 10**spare * 10**spare, piece) for piece in pieces):
+            units //= 10**spare
+            return units, scale - spare
     return units, scale
 
 
