@@ -108,6 +108,7 @@ def test_too_many_popular_itemsets_are_refused(monkeypatch):
 
 def test_a_shard_with_most_results_keeps_them_all(monkeypatch):
     monkeypatch.setattr("huim.search.run.BATCH", 50)
+    monkeypatch.setattr("huim.spark.search.LEAST_SHARE", 0)
     listed = [dict.fromkeys(range(12), 1), *({item: 1, item + 100: 1} for item in range(100, 200))]
     data, expected = spread(huim.read(listed)), reference.mine(listed, min_utility=1)
     sizing = Sizing(2, 100, 2**30, 1)

@@ -27,6 +27,8 @@ from huim.watch import Watch
 SHARDS_PER_CORE = 4
 SHARD_MEMORY = "600MB"
 LEAST_MEMORY = 1000
+MOST_PARTIAL = 100_000
+"""The rows of a cut-off answer. Sorting all that were found would delay the error for long."""
 
 log = logging.getLogger("huim.spark")
 
@@ -108,7 +110,7 @@ def _searched(
         try:
             search.run(keep)
         except OverrunError as overrun:
-            size = min(search.size, settings.max_results or 0)
+            size = min(search.size, settings.max_results or 0, MOST_PARTIAL)
             partial = to_spark(data, search.held, search.stored, size, complete=False) if keep else None
             advice = Watch(data.catalogue, question, settings, keep)._ways_out()
             raise LimitError(f"{_overrun(overrun.option, settings)} {advice}", partial) from None

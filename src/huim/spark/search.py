@@ -23,6 +23,7 @@ from huim.spark.tasks import Limits, Report
 from huim.spark.values import REPORT, Block, Pair
 
 GROWTH = 4
+LEAST_SHARE = 100_000
 SECONDS_PER_BYTE = 1e-8  # for a shard to prepare its baskets
 
 
@@ -70,7 +71,7 @@ class Search:
         """Store only a share of `max_results` from each shard at first, so that a flood fills no disk."""
         self.held = self._split_all_nodes()
         shards = self._planner.shards
-        share = min(self._most, GROWTH * self._most / max(1, len(shards))) if keep else 0
+        share = min(self._most, max(LEAST_SHARE, GROWTH * self._most / max(1, len(shards)))) if keep else 0
         bag, reports = self._store(shards, Limits(share, self._most, self._deadline))
         self.size = sum(found.size for found in self.held) + sum(report.found for report in reports)
         self.stored = [bag]
