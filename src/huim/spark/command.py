@@ -14,7 +14,6 @@ from pyspark.sql import DataFrame, SparkSession
 from huim.cli.flags import as_flags
 from huim.cli.terminal import note
 from huim.machine import cores
-from huim.options import ReadOptions
 from huim.spark import mining
 from huim.spark.bag import Bag
 from huim.spark.baskets import SparkTransactions
@@ -46,8 +45,7 @@ def count(master: str, source: str, options: dict[str, Any]) -> int:
 @contextmanager
 def _baskets(master: str, source: str, options: dict[str, Any]) -> Iterator[tuple[SparkTransactions, Any]]:
     """Start Spark and read. Give the baskets, and the options that are not for reading."""
-    mining.check_all(options)
-    reading: Any = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
+    reading = mining.check_all(options)[0].reading
     with warnings.catch_warnings(), spark_errors():
         warnings.filterwarnings("ignore", module="pyspark")
         with _session(master, bool(options.get("progress"))) as session:

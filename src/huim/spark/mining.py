@@ -10,7 +10,6 @@ from typing import Any, Unpack
 from pyspark.sql import DataFrame
 
 from huim.errors import Interrupted, LimitError, QueryError
-from huim.options import ReadOptions
 from huim.options.asking import DEFAULT_MAX_RESULTS
 from huim.options.sharding import ShardOptions, SparkOptions
 from huim.query import Query, Question, Settings, Totals, check, numbers, resolve
@@ -22,7 +21,7 @@ from huim.spark.reading import read
 from huim.spark.results import to_spark
 from huim.spark.search import OverrunError, Search
 from huim.spark.tasks import Report
-from huim.watch import Watch
+from huim.watch import ways_out
 
 SHARDS_PER_CORE = 4
 SHARD_MEMORY = "600MB"
@@ -95,10 +94,9 @@ def _searched(
     query, settings, shards, memory = check_all(options)
     if keep and settings.max_results is None:
         settings = replace(settings, max_results=DEFAULT_MAX_RESULTS)
-    reading: Any = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
     with ExitStack() as stack:
         stack.enter_context(spark_errors())
-        data = read(source, **reading)
+        data = read(source, **query.reading)
         if data is not source:
             stack.enter_context(data)
         totals = Totals(len(data), int(data.catalogue.baskets.utilities.sum()))
@@ -112,7 +110,7 @@ def _searched(
         except OverrunError as overrun:
             size = min(search.size, settings.max_results or 0, MOST_PARTIAL)
             partial = to_spark(data, search.held, search.stored, size, complete=False) if keep else None
-            advice = Watch(data.catalogue, question, settings, keep)._ways_out()
+            advice = ways_out(question, settings)
             raise LimitError(f"{_overrun(overrun.option, settings)} {advice}", partial) from None
         except KeyboardInterrupt:
             if not keep or question.goal.top_k is None or search.size == 0:

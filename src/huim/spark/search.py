@@ -12,6 +12,7 @@ from huim.errors import LimitError
 from huim.query import Settings
 from huim.search.best import Best
 from huim.search.data import Found
+from huim.search.engine import Cutoff
 from huim.search.goal import Goal
 from huim.search.order import in_order
 from huim.spark import tasks
@@ -114,7 +115,7 @@ class Search:
         n_items = len(self._goal.thresholds)
 
         def merge(values: Iterator[Found | Report | None]) -> Iterator[Found | Report]:
-            best = Best(k, n_items)
+            best = Best(k, n_items, Cutoff())
             for value in values:
                 if isinstance(value, Report):
                     yield value
