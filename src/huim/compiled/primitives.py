@@ -32,6 +32,7 @@ class VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _VECTOR, _INT, _INTS = VectorType("Vector"), types.int64, SpanType(types.int64)
+_ANY_ARRAY = types.Opaque("any array")
 
 
 def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -42,12 +43,16 @@ def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., A
             result = emit(context, builder, *arguments)
             return context.get_dummy_value() if result is None else result
 
+        def typed(*given: Any) -> Any:
+            kinds = [actual if kind is _ANY_ARRAY else kind for kind, actual in zip(signature.args, given, strict=True)]
+            return signature.return_type(*kinds), generate
+
         # Numba reads the number of arguments off the function.
         declare = [
-            lambda _: (signature, generate),
-            lambda _, a: (signature, generate),
-            lambda _, a, b: (signature, generate),
-            lambda _, a, b, c: (signature, generate),
+            lambda _: typed(),
+            lambda _, a: typed(a),
+            lambda _, a, b: typed(a, b),
+            lambda _, a, b, c: typed(a, b, c),
         ][len(signature.args)]
         declare.__name__ = emit.__name__
         return intrinsic(declare)
@@ -62,19 +67,14 @@ def halves(context: Any, builder: Any, array: Any) -> Any:
     return make_span(context, builder, SpanType(types.int32), data, builder.add(size, size))
 
 
-def _copy(_: Any, target: Any, source: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (to, room), (data, size) = (cgutils.unpack_tuple(builder, span, 2) for span in arguments)
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, size, builder.add(room, WORD(1)))
-        cgutils.raw_memcpy(builder, to, data, size, source.dtype.bitwidth // 8)
-        return context.get_dummy_value()
-
-    return (types.none(target, source), generate) if target == source else None
-
-
-copy: Callable[[Any, Any], None] = intrinsic(_copy)
-"""Copy all of the second array to the start of the first. They must not overlap."""
+@_primitive(types.none(_ANY_ARRAY, _ANY_ARRAY))
+def copy(context: Any, builder: Any, target: Any, source: Any) -> None:
+    """Copy all of `source` to the start of `target`. They have one type, and do not overlap."""
+    (to, room), (data, size) = (cgutils.unpack_tuple(builder, array, 2) for array in (target, source))
+    assert to.type == data.type
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, size, builder.add(room, WORD(1)))
+    cgutils.raw_memcpy(builder, to, data, size, context.get_abi_sizeof(data.type.pointee))
 
 
 @_primitive(_INT(_INT))
@@ -123,7 +123,7 @@ def load_rest(context: Any, builder: Any, array: Any, index: Any) -> Any:
     return _call(builder, f"llvm.masked.load.v{LANES}i64.p0", _LANES_OF_WORDS, arguments)
 
 
-@_primitive(types.none(SpanType(types.int32), _INT))
+@_primitive(types.none(_ANY_ARRAY, _INT))
 def prefetch(context: Any, builder: Any, array: Any, index: Any) -> None:
     """Start to bring an element into the cache. Any index is harmless."""
     place = builder.bitcast(builder.gep(builder.extract_value(array, 0), [index]), cgutils.voidptr_t)

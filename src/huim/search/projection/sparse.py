@@ -9,6 +9,7 @@ from huim.search.words import sort_words
 
 LOW_HALF = 2**32 - 1
 ENTRIES_AT_ONCE = 1024
+AHEAD = 16  # a large level is read at random, so rows are fetched this long before they are needed
 
 
 @inlined
@@ -29,10 +30,13 @@ def pick_rows(whole: Level, node: Node, item: int, picks: Array, shortest: int, 
     picked = 0
     for segment in range(node.segments):
         level = segment_of(whole, node, segment)
-        for use in level.uses[level.use_starts[item] : level.use_starts[item + 1]]:
+        uses = level.uses[level.use_starts[item] : level.use_starts[item + 1]]
+        for i, use in enumerate(uses):
+            _prefetch_use(level, uses[min(i + AHEAD, len(uses) - 1)])
             row, entry = use >> 32, use & LOW_HALF
             pick, begin = picks[picked], level.starts[row]
             prefetch(level.items, begin)
+            prefetch(level.utilities, begin)
             pick.begin, pick.stop = begin, entry - begin
             pick.end = (level.starts[row + 1] if closing else entry) - begin
             pick.prefix, pick.weight = level.prefixes[row] + level.utilities[entry], level.weights[row]
@@ -41,7 +45,16 @@ def pick_rows(whole: Level, node: Node, item: int, picks: Array, shortest: int, 
 
 
 @inlined
-def list_entries(node: Node, first: int, work: Work) -> tuple[int, Ints]:
+def _prefetch_use(level: Level, use: int) -> None:
+    prefetch(level.starts, use >> 32)
+    prefetch(level.prefixes, use >> 32)
+    prefetch(level.weights, use >> 32)
+    prefetch(level.items, use & LOW_HALF)
+    prefetch(level.utilities, use & LOW_HALF)
+
+
+@inlined
+def list_entries(level: Level, node: Node, first: int, work: Work) -> tuple[int, Ints]:
     """List the entries of some picks from `first` on, each as `pick << 32 | entry`. Return the next pick too.
 
     Rows are often a few entries long, so a loop over each would mostly mispredict where it ends. One loop
@@ -50,6 +63,7 @@ def list_entries(node: Node, first: int, work: Work) -> tuple[int, Ints]:
     listed, last, picked = 0, first, node.picked
     while last < picked and listed < ENTRIES_AT_ONCE:
         pick = work.picks[last]
+        prefetch(level.items, pick.begin)
         entries, length = add(lane_numbers(), splat(last << 32 | pick.begin)), pick.end
         store(work.entries, listed, entries)
         store(work.entries, listed + LANES, add(entries, splat(LANES)))
@@ -63,7 +77,7 @@ def list_entries(node: Node, first: int, work: Work) -> tuple[int, Ints]:
 @inlined
 def list_kept(level: Level, node: Node, first: int, work: Work) -> tuple[int, Ints]:
     """Like `list_entries`, but only those whose items stay."""
-    last, entries = list_entries(node, first, work)
+    last, entries = list_entries(level, node, first, work)
     kept = 0
     for entry in entries:
         entries[kept] = entry
@@ -77,7 +91,7 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
     tallies, touched = work.tallies, work.words
     n_touched = first = 0
     while first < node.picked:
-        first, entries = list_entries(node, first, work)
+        first, entries = list_entries(level, node, first, work)
         node.entries += len(entries)
         for entry in entries:
             pick, item, utility = (
