@@ -44,7 +44,10 @@ def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., A
             return context.get_dummy_value() if result is None else result
 
         def typed(*given: Any) -> Any:
-            kinds = [actual if kind is _ANY_ARRAY else kind for kind, actual in zip(signature.args, given, strict=True)]
+            kinds = [
+                actual if kind is _ANY_ARRAY else kind
+                for kind, actual in zip(signature.args, given, strict=True)
+            ]
             return signature.return_type(*kinds), generate
 
         # Numba reads the number of arguments off the function.

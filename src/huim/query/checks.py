@@ -92,7 +92,10 @@ def listed(labels: Any) -> list[Any]:
 def _settings(options: Mapping[str, Any], query: Query) -> Settings:
     algorithm = _one_of(str(options.get("algorithm", "auto")).lower(), ALGORITHMS, "`algorithm` cannot be")
     is_threaded = algorithm == "auto" or _check_named(algorithm, query)
-    threads = numbers.whole_number(options.get("threads", cores() if is_threaded else 1), "threads")
+    if "threads" in options:
+        threads = numbers.whole_number(options["threads"], "threads")
+    else:
+        threads = cores() if is_threaded else 1
     if threads > MOST_THREADS:
         raise QueryError(f"`threads` can be at most {MOST_THREADS}, not {threads}.")
     most, seconds = options.get("max_results"), options.get("time_limit", float("inf"))

@@ -92,21 +92,20 @@ def _add_rows(level: Level, node: Node, width: int, cell_items: int, table: Ints
         cell = table[(mask >> LANE_ITEMS) * CELL :]
         _add_to(cell, COUNTS, only(lanes, splat(level.weights[row])))
         _add_to(cell, UTILITIES, only(lanes, sums))
-        for item in range(TABLED - LANE_ITEMS):
+        for item in range(cell_items):
             _add_to(cell, ITEMS + item * LANES, only(lanes, splat(utilities[LANE_ITEMS + item])))
 
 
 @inlined
 def _spread(table: Ints, cell_items: int) -> None:
-    for item in range(TABLED - LANE_ITEMS - 1, -1, -1):
-        if item < cell_items:
-            own = ITEMS + item * LANES
-            for pair in range(1 << (cell_items - 1)):
-                lacking = table[(pair + (pair & ~below(item))) * CELL :]
-                having = lacking[CELL << item :]
-                for at in range(0, own, LANES):
-                    _add_to(lacking, at, load(having, at))
-                _add_to(having, UTILITIES, load(having, own))
+    for item in range(cell_items - 1, -1, -1):
+        own = ITEMS + item * LANES
+        for pair in range(1 << (cell_items - 1)):
+            lacking = table[(pair + (pair & ~below(item))) * CELL :]
+            having = lacking[CELL << item :]
+            for at in range(0, own, LANES):
+                _add_to(lacking, at, load(having, at))
+            _add_to(having, UTILITIES, load(having, own))
 
 
 @inlined

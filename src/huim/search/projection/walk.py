@@ -56,7 +56,7 @@ def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
         if parent.branch < parent.tabled:
             list_subsets(level, parent, work, search.rules, buffer, max(parent.floor, search.cutoff.utility))
             effort -= 256 + 8 * parent.rows
-            parent.branch = -1
+            parent.branch, work.depth[0] = -1, max(0, depth - 1)
             continue
         node.at, node.picked, node.entries = parent.end if depth else 0, 0, 0
         outcome = _visit(level, parent, node, search, work, buffer)
@@ -80,7 +80,7 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     _measure(level, parent, node, work, rules)
     if node.bound < node.floor or not _has_support(node, work, rules):
         return LEAF
-    if node.room == 0 and not rules.closing:
+    if not rules.closing and (node.room == 0 or (node.picked == 1 and work.picks[0].stop == 0)):
         _report(node, search, work, buffer)
         return LEAF
     if node.picked == 1 and parent.layout == SPARSE and work.picks[0].stop <= TABLED and rules.has_tables:
