@@ -86,7 +86,7 @@ def measure(form: str, path: Path) -> None:
     first, _ = best_time(lambda: len(huim.read(source)), repeat=1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     seconds = first if first > 2 else best_time(lambda: len(huim.read(source)), budget=1)[0]
-    print(json.dumps([seconds, peak - before]))
+    print(json.dumps([seconds, max(peak - before, 0)]))
 
 
 def timed(form: str, lines: int, folder: Path) -> list[float | None]:
@@ -139,7 +139,8 @@ def main() -> None:
             [form, *(x for n in arguments.lines for x in timed(form, n, folder))] for form in arguments.only
         ]
         header = [title for lines in arguments.lines for title in (f"{lines:,} lines, ms", "MB")]
-        print_table("Readers", ["Input", *header], rows)
+        if rows:
+            print_table("Readers", ["Input", *header], rows)
         if arguments.data:
             online_retail(arguments.data, folder)
             seconds = best_run([*HUIM, "inspect", GROCERIES]).seconds

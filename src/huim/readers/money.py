@@ -279,7 +279,7 @@ class MoneyChooser:
     def _note_unused(self, formula: Formula) -> None:
         used = set(formula.terms().values())
         if formula.price and not formula.quantity and "quantity" not in self.chooser.named:
-            self.notes.append("No column looks like the `quantity`, so each line is one unit.")
+            self.notes.append("No column looks like a quantity, so each line is one unit.")
         if formula.price and not formula.discount:
             for header in self.evidence.rows.columns:
                 if "discount" in header.lower() and header not in used and not self.evidence.is_zero(header):

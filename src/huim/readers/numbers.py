@@ -52,7 +52,7 @@ class Number(NamedTuple):
             )
         if self.term == "discount" and len(large := unread.filter(amounts.parse(values).is_not_null())):
             return large[0], (
-                "is no `discount`, which is a share from 0 to 1 or has a % sign. If it is money, give "
+                "is not a share from 0 to 1, and has no % sign. If it is money, give "
                 f'{option("discount_amount", self.column)}. To leave it out, give `discount=""`.'
             )
         return None

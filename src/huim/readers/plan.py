@@ -154,6 +154,7 @@ def _note_warnings(chooser: Chooser, evidence: Evidence, sign: str | None, optio
         values = evidence.text(header).filter(evidence.is_sale(sign)).unique().sort()
         if unpaid := values.filter(matches(values, UNPAID)).to_list():
             condition = f'"{header}" NOT IN ({", ".join(map(repr, unpaid))})'
+            condition += f' OR "{header}" IS NULL' * values.has_nulls()
             chooser.notes.append(
                 f"Rows marked {' or '.join(unpaid)} count as sales. To leave them out, "
                 f"give {option('where', condition)}."
