@@ -108,8 +108,8 @@ def online_retail(data: Path, folder: Path) -> None:
         pl.concat(rows.with_columns(pl.col("InvoiceNo") + str(n)) for n in range(10)).write_csv(tenfold)
     table = []
     for path in (packed, plain, tenfold):
-        bare, _ = best_time(lambda path=path: pl.read_csv(path, infer_schema=False), repeat=9, budget=1)
-        seconds, _ = best_time(lambda path=path: huim.read(path), repeat=9, budget=2)
+        bare, _ = best_time(lambda path=path: pl.read_csv(path, infer_schema=False), repeat=9, budget=2)
+        seconds, _ = best_time(lambda path=path: huim.read(path), repeat=9, budget=6)
         _, memory = json.loads(run([sys.executable, __file__, "--measure", "csv", path]).output)
         table.append([path.name, bare * 1000, seconds * 1000, seconds / bare, memory / 2**20])
     print_table("Online Retail", ["File", "polars.read_csv ms", "huim.read ms", "Ratio", "MB"], table)

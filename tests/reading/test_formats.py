@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 import huim
-from huim.readers import read_per_item
+from huim.readers import frames, read_per_item
 from tests.reading.helpers import baskets, exact, save
 from tests.shared_data import cases
 
@@ -72,6 +72,12 @@ def test_text_files_and_standard_input(form, tmp_path, monkeypatch):
     check(huim.read("-"))
 
 
+def test_json_lines_whose_keys_and_types_change(read, monkeypatch):
+    monkeypatch.setattr(frames, "JSON_PIECE", 1)
+    text = '{"order": 1, "item": 5, "price": 2}\n\n{"order": 1, "item": "a", "price": 2.5, "discount": 0.2}\n'
+    assert baskets(read(text)) == [{"5": 2, "a": 2}]
+
+
 def test_overrides(read):
     check(read(FRAME.write_csv(separator="~").encode("cp850"), separator="~", encoding="cp850"))
     with pytest.raises(huim.InputError, match="`encoding`"):
@@ -89,7 +95,7 @@ def test_frames():
     categories = FRAME.with_columns(
         pl.col("SKU").cast(pl.Categorical), pl.col("Unit Price").cast(pl.Decimal(9, 3))
     )
-    frames = [
+    kinds = [
         FRAME,
         FRAME.lazy(),
         categories,
@@ -98,7 +104,7 @@ def test_frames():
         pandas.set_index("Order ID"),
         pandas.astype("category"),
     ]
-    for frame in [*frames, arrow, arrow.to_reader(), pyarrow.dataset.dataset(arrow)]:
+    for frame in [*kinds, arrow, arrow.to_reader(), pyarrow.dataset.dataset(arrow)]:
         check(huim.read(frame))
     check(huim.read(csv.DictReader(io.StringIO(TEXT)), order="Order ID"))
 

@@ -1,5 +1,6 @@
 """Data frames of pandas, Polars and Arrow, and the files that hold typed columns."""
 
+import io
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,6 +13,9 @@ from huim.errors import InputError
 from huim.readers.headers import distinct_headers, has_role
 from huim.readers.streams import Stream, to_utf8
 from huim.readers.table import Table, row_of_frame
+from huim.readers.threads import in_threads
+
+JSON_PIECE = 1 << 22
 
 
 def frame_table(source: Any) -> Table | None:
@@ -87,12 +91,20 @@ def json_table(stream: Stream) -> Table:
     content = to_utf8(stream.read())
     is_array = stream.head.lstrip().startswith(b"[")
     try:
-        rows = (pl.read_json if is_array else pl.read_ndjson)(content, infer_schema_length=None)
+        rows = pl.read_json(content, infer_schema_length=None) if is_array else _json_lines(content)
     except pl.exceptions.PolarsError:  # Python's parser takes NaN, and can say where a fault is.
         lines = [content] if is_array else content.splitlines()
         records = [_record(line, number, stream.name) for number, line in enumerate(lines) if line.strip()]
         return records_table(records[0] if is_array else records, stream.name)
     return lazy_table(rows.lazy(), stream.name)
+
+
+def _json_lines(content: bytes) -> pl.DataFrame:
+    """Any line may bring a new key or type. Polars looks for those on one thread, so it is given pieces."""
+    file = io.BytesIO(content)
+    pieces = filter(bytes.strip, iter(lambda: file.read(JSON_PIECE) + file.readline(), b""))
+    frames = in_threads(lambda piece: pl.read_ndjson(piece, infer_schema_length=None), pieces)
+    return pl.concat(frames, how="diagonal_relaxed")
 
 
 def _record(line: bytes, number: int, name: str) -> Any:
