@@ -166,6 +166,16 @@ def smaller(context: Any, builder: Any, left: Any, right: Any) -> Any:
 
 
 @_primitive(_VECTOR(_VECTOR, _VECTOR))
+def either(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    return builder.or_(left, right)
+
+
+@_primitive(_VECTOR(_VECTOR, _VECTOR))
+def both(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    return builder.and_(left, right)
+
+
+@_primitive(_VECTOR(_VECTOR, _VECTOR))
 def larger(context: Any, builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.icmp_signed(">", left, right), left, right)
 

@@ -81,11 +81,11 @@ def _thresholds(
     query: Query, data: Transactions, exclude: list[int], totals: Totals | None
 ) -> tuple[Ints, tuple[str, ...]]:
     """Return each item's threshold in the data's units, and any notes."""
-    table = query.given.get("item_min_utility")
     if "beta" in query.given:
-        from huim.thresholds import item_thresholds
+        from huim.thresholds import thresholds_in_units
 
-        table = item_thresholds(data, beta=query.given["beta"], glmu=query.given.get("glmu", 0))
+        return thresholds_in_units(data, query.given["beta"], query.given.get("glmu", 0)), ()
+    table = query.given.get("item_min_utility")
     default = 0 if table is None else UNLISTED
     if query.min_utility is not None:
         gains = (totals.gains if totals else _gains(data)) if query.min_utility.is_share else 0

@@ -8,7 +8,7 @@ from huim.arrays import Codes, Ints
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, copy
 from huim.search.data import Found, code_type
-from huim.search.scratch import scratch
+from huim.search.scratch import own_words, scratch
 from huim.search.words import sort_words
 
 MOST_OPTIONAL = 10
@@ -35,14 +35,14 @@ def new_buffer(limit: int, longest: int) -> Buffer:
     starts = scratch(itemsets + 1)
     starts[0] = 0
     return Buffer(
-        size=np.zeros(1, np.int64),
+        size=own_words(1),
         starts=starts,
         items=scratch(limit * ITEMS_PER_ITEMSET + MOST_AT_ONCE * longest + 1 if limit else 0, np.int32),
         utilities=scratch(itemsets),
         counts=scratch(itemsets, np.int32),
         limit=limit,
-        words=np.empty(longest + MOST_OPTIONAL + LANES, np.int64),
-        ordered=np.empty(longest + MOST_OPTIONAL, np.int64),
+        words=own_words(longest + MOST_OPTIONAL + LANES),
+        ordered=own_words(longest + MOST_OPTIONAL),
     )
 
 

@@ -9,7 +9,7 @@ import weakref
 import numpy as np
 from numpy.typing import DTypeLike
 
-from huim.arrays import Array, Bytes
+from huim.arrays import Array, Bytes, Ints
 
 CACHE_LINE = 64
 SMALLEST, MOST_KEPT = 2**16, 2**27
@@ -25,6 +25,12 @@ def scratch(size: int, dtype: DTypeLike = np.int64) -> Array:
     if SMALLEST <= len(block) <= MOST_KEPT:
         weakref.finalize(array, _keep, block).atexit = False  # the array lives as long as any view of it
     return array
+
+
+def own_words(size: int) -> Ints:
+    """Return zeros that share no cache line with other arrays, which another thread might be writing to."""
+    margin = CACHE_LINE // 8
+    return np.zeros(size + 2 * margin, np.int64)[margin:-margin]
 
 
 def _take(needed: int) -> Bytes:

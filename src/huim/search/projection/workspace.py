@@ -9,35 +9,40 @@ from huim.search.projection.rows import MOST_SLOTS
 from huim.search.projection.sparse import ENTRIES_AT_ONCE
 from huim.search.projection.state import NODE, PICK, TALLY, Cover, Work
 from huim.search.projection.table import TABLE_SIZE
-from huim.search.scratch import scratch
+from huim.search.scratch import own_words, scratch
 
 
 def new_work(baskets: Baskets, longest: int, columns: tuple[Ints, Ints, Ints], arena: int) -> Work:
     """Make one thread's memory. Most of it is never touched, and so costs nothing."""
     items, rows, depth = baskets.n_items + 1, baskets.size + 1, longest + 3
-
-    def words(size: int) -> Ints:
-        return np.zeros(size, np.int64)
-
     starts, places, bits = columns
-    covered = words(places.max(initial=0) + 1)
+    covered = own_words(places.max(initial=0) + 1)
     return Work(
-        depth=words(1),
-        visited=words(1),
+        depth=own_words(1),
+        visited=own_words(1),
         nodes=np.zeros(depth, NODE),
-        path=words(depth),
+        path=own_words(depth),
         arena=scratch(arena),
         picks=scratch(rows, PICK),
-        entries=words(ENTRIES_AT_ONCE + longest + 2 * LANES),
+        entries=own_words(ENTRIES_AT_ONCE + longest + 2 * LANES),
         tallies=np.zeros(items, TALLY),
         candidates=scratch(items, TALLY),
-        sources=words(items),
+        sources=own_words(items),
         targets=np.full(items, -1, np.int32),
-        places=np.empty(items, np.int32),
+        places=scratch(items, np.int32),
         slots=scratch(MOST_SLOTS, np.int32),
         keys=scratch(rows),
         table=scratch(TABLE_SIZE),
         words=scratch(items + 3 * LANES),
-        ordered=words(items),
-        cover=Cover(starts, places, bits, words(len(bits)), covered, words(depth), words(depth), words(1)),
+        ordered=own_words(items),
+        cover=Cover(
+            starts,
+            places,
+            bits,
+            own_words(len(bits)),
+            covered,
+            own_words(depth),
+            own_words(depth),
+            own_words(1),
+        ),
     )
