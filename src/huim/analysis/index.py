@@ -9,6 +9,7 @@ import numpy as np
 from huim.analysis import kernels
 from huim.analysis.kernels import ABSENT, Details, Postings, Scratch, Sets, Tally
 from huim.arrays import Array, Codes, Ints, starts_of
+from huim.compiled.primitives import LANES
 from huim.parts import in_order
 from huim.search.data import Baskets
 
@@ -24,7 +25,7 @@ class Index:
     def __init__(self, baskets: Baskets, items: Array, threads: int = 1) -> None:
         self.frequencies = frequencies(baskets)
         self._threads = threads
-        self._words = -(-baskets.size // 64)
+        self._words = -(-baskets.size // (64 * LANES)) * LANES
         sizes = np.zeros(baskets.n_items, np.int64)
         sizes[items] = self.frequencies[items]
         self._postings = _empty_postings(sizes, self._words)

@@ -1,13 +1,14 @@
 """Loops over an index from items to baskets.
 
 A "holder" is a basket that has every item of an itemset. A "posting" is one item in one basket.
+A bitmap has a bit for each basket, and is a whole number of vectors long.
 """
 
 from typing import NamedTuple
 
 from huim.arrays import Array, Codes, Ints
 from huim.compiled import compiled, inlined, kernel
-from huim.compiled.primitives import count_bits, lowest_bit
+from huim.compiled.primitives import LANES, both, count_bits, either, load, lowest_bit, store
 from huim.search.data import Baskets
 
 ABSENT = -1
@@ -164,14 +165,13 @@ def _find_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
 
 @inlined
 def _intersect_bitmaps(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
-    """Mark the baskets that lack an item, and then list the rest."""
     seen, count = scratch.seen, 0
-    for item in itemset:
-        bitmap = postings.words[postings.bitmaps[item] :]
-        for word in range(len(seen)):
-            seen[word] |= ~bitmap[word]
+    _mark_bitmap(postings, itemset[0], seen)
+    for item in itemset[1:]:
+        for word in range(0, len(seen), LANES):
+            store(seen, word, both(load(seen, word), load(postings.words, postings.bitmaps[item] + word)))
     for word in range(len(seen)):
-        bits, seen[word] = ~seen[word], 0
+        bits, seen[word] = seen[word], 0
         while bits:
             scratch.holders[count] = word * 64 + lowest_bit(bits)
             bits &= bits - 1
@@ -249,9 +249,7 @@ def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
     for item in itemset:
         if postings.bitmaps[item] != ABSENT:
             any_has_bitmap = True
-            bitmap = postings.words[postings.bitmaps[item] :]
-            for word in range(len(seen)):
-                seen[word] |= bitmap[word]
+            _mark_bitmap(postings, item, seen)
         else:
             for basket in _baskets_of(postings, item):
                 seen[basket >> 6] |= 1 << (basket & 63)
@@ -264,6 +262,13 @@ def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
             for basket in _baskets_of(postings, item):
                 count += _take_bits(seen, basket >> 6)
     return count
+
+
+@inlined
+def _mark_bitmap(postings: Postings, item: int, seen: Ints) -> None:
+    bitmap = postings.words[postings.bitmaps[item] :]
+    for word in range(0, len(seen), LANES):
+        store(seen, word, either(load(seen, word), load(bitmap, word)))
 
 
 @inlined
