@@ -15,10 +15,11 @@ from huim.search.goal import Goal
 from huim.search.lists import walk
 from huim.search.lists.first import FirstLists, first_lists, rank_items
 from huim.search.lists.joins import new_index
-from huim.search.lists.layout import Entries, Heads, new_entries, new_heads, own_words, require_memory
+from huim.search.lists.layout import Entries, Heads, new_entries, new_heads, require_memory
 from huim.search.lists.pairs import Table, new_pairs, pair_table
 from huim.search.lists.settings import SETTINGS, Settings
 from huim.search.lists.stages import Crew, Stages
+from huim.search.scratch import own_words
 
 FIRST_CAPACITY = 1 << 14
 

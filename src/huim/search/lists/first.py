@@ -11,6 +11,7 @@ from huim.search.data import MAX_TOTAL, Baskets
 from huim.search.goal import Goal
 from huim.search.lists.layout import Entries, Heads, new_entries, new_heads
 from huim.search.lists.stages import Stages, pieces
+from huim.search.scratch import scratch
 
 
 class Ranking(NamedTuple):
@@ -56,9 +57,9 @@ def first_lists(baskets: Baskets, ranking: Ranking) -> Stages[FirstLists]:
     heads = new_heads(len(codes))
     heads.items[:], heads.sizes[:] = np.arange(len(codes)), counts.sum(axis=0)
     heads.starts[:] = starts_of(heads.sizes)[:-1]
-    entries = new_entries(heads.sizes.sum())
+    entries = new_entries(int(heads.sizes.sum()))
     sizes, gains = np.zeros(baskets.size, np.int32), np.zeros(baskets.size, np.int64)
-    rows = Rows(baskets.starts, np.empty_like(baskets.items), sizes, gains)
+    rows = Rows(baskets.starts, scratch(len(baskets.items), np.int32), sizes, gains)
     ranks = np.full(baskets.n_items, -1, np.int32)
     ranks[codes] = heads.items
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from huim.arrays import Bytes, Codes, Ints
 from huim.compiled import compiled, inlined
-from huim.search.lists.layout import Entries, Heads, own_words, seek
+from huim.search.lists.layout import Entries, Heads, seek
+from huim.search.scratch import own_words
 
 BLOCK = 256
 """How many entries a join reads between two looks ahead."""

@@ -12,9 +12,9 @@ import numpy as np
 from huim.arrays import Codes, Ints
 from huim.compiled import inlined
 from huim.machine import free_memory
+from huim.search.scratch import scratch
 
 SPARE_MEMORY = 256 * 2**20
-MARGIN = 16
 
 
 class Entries(NamedTuple):
@@ -35,18 +35,13 @@ class Heads(NamedTuple):
 
 
 def new_entries(size: int) -> Entries:
-    return Entries(np.empty(size, np.int32), np.empty(size, np.int64), np.empty(size, np.int64))
+    return Entries(scratch(size, np.int32), scratch(size), scratch(size))
 
 
 def new_heads(size: int) -> Heads:
     items, sizes = np.zeros((2, size), np.int32)
     starts, utilities, prefix_gains, bounds = np.zeros((4, size), np.int64)
     return Heads(items, starts, sizes, utilities, prefix_gains, bounds)
-
-
-def own_words(size: int) -> Ints:
-    """Return zeros that share no cache line with another array, which another thread may be writing."""
-    return np.zeros(size + 2 * MARGIN, np.int64)[MARGIN:-MARGIN]
 
 
 def require_memory(n_bytes: int) -> None:
