@@ -97,3 +97,11 @@ def test_labels_stay_text_in_spreadsheets(hostile, tmp_path, words):
     rows = list(csv.reader(io.StringIO(run(words[0], hostile, *words[1:], "--format", "csv").stdout)))
     assert len(rows) > 1
     assert not any(cell.startswith("=") for row in rows for cell in row)
+
+
+def test_tables_fit_a_narrow_terminal(monkeypatch):
+    for module in ("terminal", "rules", "explain"):
+        monkeypatch.setattr(f"huim.cli.{module}.terminal_width", lambda err=False: 80)
+    rules, explanation = run("rules", GROCERIES).stdout, run("explain", GROCERIES, "Brie").stdout
+    assert "Red Wine => Crackers" in rules
+    assert max(map(len, (rules + explanation).splitlines())) <= 80

@@ -23,6 +23,7 @@ from huim.errors import LimitError, OutputError
 from huim.machine import free_memory
 from huim.search.data import Found
 from huim.transactions import Transactions
+from huim.writers.cells import as_listing
 from huim.writers.display import counted
 from huim.writers.frames import write_frame
 from huim.writers.table import table
@@ -78,14 +79,16 @@ class Rules:
         """Keep the rules that pass Polars conditions, such as `pl.col("expected_utility") > 2`."""
         return replace(self, frame=self.frame.filter(*conditions))
 
-    def summary(self) -> pl.DataFrame:
-        """Return the most telling columns, with display names, for people to read."""
-        has_names = "antecedent_names" in self.frame.columns
+    def summary(self, narrow: bool = False) -> pl.DataFrame:
+        """Return the most telling columns, with display names. A narrow one has both sides in one column."""
+        suffix = "_names" if self.transactions.names is not None else "s"
+        given, offered = pl.col(f"antecedent{suffix}"), pl.col(f"consequent{suffix}")
+        numbers = pl.col("count").alias("baskets"), "confidence", "lift", "utility"
+        if narrow:
+            rule = as_listing(given) + " => " + as_listing(offered)
+            return self.frame.select(*numbers, expected="expected_utility", rule=rule)
         return self.frame.select(
-            pl.col("antecedent_names" if has_names else "antecedents").alias("if_the_basket_has"),
-            pl.col("consequent_names" if has_names else "consequents").alias("offer"),
-            pl.col("count").alias("baskets"),
-            *("confidence", "lift", "utility", "expected_utility"),
+            given.alias("if_the_basket_has"), offered.alias("offer"), *numbers, "expected_utility"
         )
 
     def to_polars(self) -> pl.DataFrame:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from huim.analysis.explanation import Explanation
 
 ROWS = 5
-SHARES = (*display.SHARES, "confidence")
+SHARES = (*display.SHARES, "confidence", "conf.")
+SHORTER = {"confidence": "conf.", "expected_utility": "expected"}
+"""Titles with which the tables fit 80 columns."""
 
 
 def story(explanation: Explanation, width: int | None = None) -> Iterator[str]:
@@ -52,4 +54,4 @@ def _summary(row: pl.DataFrame) -> Iterator[str]:
 def _section(title: str, frame: pl.DataFrame, rows: int, width: int | None) -> Iterator[str]:
     if frame.height:
         yield f"\n{title} ({rows:,} of {frame.height:,})" if frame.height > rows else f"\n{title}"
-        yield from table([frame.head(rows)], SHARES, width)
+        yield from table([frame.head(rows).rename(SHORTER, strict=False)], SHARES, width)

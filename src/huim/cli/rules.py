@@ -9,10 +9,12 @@ from huim.analysis.options import RuleFilters
 from huim.cli.flags import Command, flags
 from huim.cli.output import Output, output_flags
 from huim.cli.source import read_source
-from huim.cli.terminal import note
+from huim.cli.terminal import note, terminal_width
 from huim.options import QueryOptions, ReadOptions, RunOptions
 
 ROWS_ON_SCREEN = 100
+WIDE = 110
+"""The columns that a terminal needs to show a rule's two sides apart."""
 
 
 @click.command(cls=Command)
@@ -38,7 +40,8 @@ def command(source: str, output: Output, **options: Any) -> None:
     is_cut = output.is_screen_table and sys.stdout.isatty() and not output.is_asked_for
     shown = rules[:ROWS_ON_SCREEN] if is_cut else rules
     if shown or not output.is_screen_table:
-        output.write(shown.summary() if output.format == "table" else shown.to_polars(), SHARES)
+        is_narrow = output.is_screen_table and (terminal_width() or WIDE) < WIDE
+        output.write(shown.summary(is_narrow) if output.format == "table" else shown.to_polars(), SHARES)
     where = f", written to {output.path}" if output.path else ""
     note(f"{counted(len(rules), 'rule')}, out of {headline(itemsets)}{where}.")
     if len(shown) < len(rules):
