@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from huim import forks  # noqa: F401 (it must see every fork)
 from huim.errors import HuimError, InputError, Interrupted, LimitError, OutputError, QueryError
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from huim.arrays import starts_of
 from huim.columns import amounts
 from huim.errors import LimitError
 from huim.mining import mine
+from huim.forks import fork_safe
 from huim.options import ReadOptions
 from huim.options.reading import INSPECTION_SECONDS
 from huim.readers import Source, read
@@ -92,6 +93,7 @@ class Inspection:
             yield "Left out", "rows: " + ", ".join(counts) if counts else "no rows"
 
 
+@fork_safe
 def inspect(
     source: Source, *, time_limit: float = INSPECTION_SECONDS, **options: Unpack[ReadOptions]
 ) -> Inspection:

@@ -17,6 +17,7 @@ import polars as pl
 from huim.arrays import Array
 from huim.columns import require_pandas_extra, to_frame, to_pandas
 from huim.errors import OutputError
+from huim.forks import fork_safe
 from huim.parts import in_order, part, parts
 from huim.search.data import Found
 from huim.transactions import Transactions
@@ -106,11 +107,13 @@ class Itemsets:
         whole = self.selected_from or (len(self) if found.size != len(self) else None)
         return replace(self, found=found, selected_from=whole)
 
+    @fork_safe
     def __repr__(self) -> str:
         from huim.writers.display import as_text
 
         return as_text(self)
 
+    @fork_safe
     def _repr_html_(self) -> str:
         from huim.writers.display import as_html
 
@@ -123,6 +126,7 @@ class Itemsets:
         """Return the first `n` rows."""
         return self[:n]
 
+    @fork_safe
     def filter(
         self,
         *conditions: pl.Expr | str,
@@ -156,6 +160,7 @@ class Itemsets:
         require_pandas_extra("pyarrow")
         return self.to_polars().to_arrow()
 
+    @fork_safe
     def write(
         self,
         path: str | PathLike[str],
@@ -179,18 +184,21 @@ class Itemsets:
         with opened(path) as sink:
             write_itemsets(self, sink, format, measures)
 
+    @fork_safe
     def measures(self) -> pl.DataFrame:
         """Return the columns, followed by measures of why each itemset ranks, such as `lift` and `bond`."""
         from huim.analysis.measures import measures
 
         return measures(self)
 
+    @fork_safe
     def advice(self) -> list[str]:
         """Return notes on what misleads in this answer, each with the option that mends it."""
         from huim.analysis.advice import advice
 
         return advice(self)
 
+    @fork_safe
     def rules(self, **options: Unpack[RuleOptions]) -> Rules:
         """Return cross-selling rules from these itemsets. docs/analysis.md has the options."""
         from huim.analysis.rules import rules

@@ -40,17 +40,28 @@ def test_threads_mine_at_once():
 
 
 @posix_only
-def test_a_forked_worker_mines():
-    code = """
-        import multiprocessing, huim
-        data = huim.read([{"a": 1, "b": 2}, {"a": 3}])
-        def job(least):
-            return huim.mine(data, min_utility=least, threads=2)
-        job(1).to_polars()
+def test_a_forked_worker_mines(tmp_path):
+    (tmp_path / "sales.csv").write_text("order,item,profit\n1,a,1\n1,b,2\n2,a,3\n")
+    code = f"""
+        import multiprocessing, os, huim
+        os.chdir({str(tmp_path)!r})
+        baskets = [dict(a=1, b=2), dict(a=3)]
+        def job(source):
+            try:
+                result = huim.mine(source, min_utility=3, threads=2)
+            except huim.InputError:
+                return "refused"
+            if source == "sales.csv":
+                result.write("best.txt")
+                assert "2 itemsets" in repr(result) and result.measures()["bond"].to_list() == [1, 0.5]
+            return result.to_polars()["utility"].to_list()
+        job("sales.csv")
+        os.remove("best.txt")
         with multiprocessing.get_context("fork").Pool(2) as pool:
-            print([result.to_polars()["utility"].to_list() for result in pool.map(job, [3, 4])])
+            print(pool.map(job, [huim.read(baskets), baskets, "sales.csv", "missing.csv"]))
     """
-    assert output_of(code) == "[[4, 3], [4]]"
+    assert output_of(code) == "[[4, 3], [4, 3], [4, 3], 'refused']"
+    assert (tmp_path / "best.txt").read_text() == "a #UTIL: 4\na b #UTIL: 3\n"
 
 
 @posix_only

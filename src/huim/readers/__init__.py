@@ -12,6 +12,7 @@ from decimal import Decimal
 from typing import IO, Any, Unpack, cast
 
 from huim.errors import InputError, QueryError
+from huim.forks import fork_safe
 from huim.options import PerItem, ReadOptions
 from huim.options.reading import BAD_ROWS, DECIMAL_MARKS, RETURNS
 from huim.readers.mappings import read_mappings
@@ -33,6 +34,13 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Transactions:
     and `.notes` says what was chosen. `ReadOptions` lists the keywords.
     """
     check_options(options)
+    if isinstance(source, Transactions) and options.get("prices") is None:
+        return _finish(source, options)
+    return _read(source, options)
+
+
+@fork_safe
+def _read(source: Source, options: ReadOptions) -> Transactions:
     if isinstance(source, Transactions):
         return _finish(source, options)
     if isinstance(source, os.PathLike):
@@ -56,6 +64,7 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Transactions:
     return _finish(read_mappings(source), options)
 
 
+@fork_safe
 def read_per_item(source: PerItem, what: str, options: ReadOptions | None = None) -> dict[Any, Decimal]:
     """Return each item's amount, from a mapping or a table. `what` is the keyword, for messages."""
     from huim.readers.per_item import amounts_by_item

@@ -1,9 +1,12 @@
 """Excel workbooks."""
 
 import logging
+import re
+from collections import defaultdict
 from typing import NamedTuple
 
 import fastexcel
+import polars as pl
 
 from huim.errors import InputError
 from huim.options import ReadOptions
@@ -12,6 +15,7 @@ from huim.readers.streams import Stream
 from huim.readers.table import Table, named_columns, table_of
 
 FIRST_ROWS = 60
+ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?"}  # the others are spelled as `#REF!` is
 
 # Without a handler, its remark on each empty column would be printed.
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())
@@ -34,7 +38,7 @@ def workbook_table(stream: Stream, options: ReadOptions) -> Table:
         rows = book.load_sheet(
             sheet.name, header_row=sheet.header_row, skip_rows=skipped, schema_sample_rows=None
         )
-        frame = rows.to_polars()
+        frame = _with_errors(rows)
     except fastexcel.FastExcelError as error:
         raise InputError(
             f"{stream.name} cannot be read as a workbook: {str(error).splitlines()[0]}"
@@ -42,6 +46,20 @@ def workbook_table(stream: Stream, options: ReadOptions) -> Table:
     frame.columns = distinct_headers([*sheet.cells, *[""] * frame.width][: frame.width])
     first = 1 if sheet.header_row is None else sheet.header_row + 2
     return table_of(frame, lambda row: f"{stream.name}, sheet {sheet.name!r}, row {first + row}", stream.name)
+
+
+def _with_errors(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
+    """Return the cells, with each error as Excel shows it. Read as a blank, a broken discount would be 0."""
+    cells, failures = sheet.to_arrow_with_errors()
+    frame = pl.DataFrame(cells)
+    errors: dict[int, dict[int, str]] = defaultdict(dict)
+    for failure in failures.errors if failures else ():
+        if kind := re.search(r"Error\((\w+)\)", failure.detail):
+            row, column = failure.offset_position
+            errors[column][row] = ERRORS.get(kind[1], f"#{kind[1].upper()}!")
+    for column, texts in errors.items():
+        frame.replace_column(column, frame.to_series(column).cast(pl.String).scatter(list(texts), list(texts.values())))
+    return frame
 
 
 def _names(names: list[str], wanted: str | int | None, file: str) -> list[str]:
