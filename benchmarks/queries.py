@@ -9,7 +9,7 @@ from peers import totals_in_text
 from setting import MB, Setting, print_ratios
 
 import huim
-from huim.cli.flags import flag_words
+from huim.options.spelling import flag_words
 
 KS = (10, 100, 1_000, 100_000)
 SHAPES = {

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import harness
 from harness import HUIM, Process, Spmf
 
-from huim.cli.flags import flag_words
+from huim.options.spelling import flag_words
 
 T = TypeVar("T")
 MB = 1e6

@@ -65,13 +65,9 @@ def supports(counts: Array, transactions: Transactions) -> Array:
 
 def to_pandas(frame: pl.DataFrame, exact: bool = True) -> "pd.DataFrame":
     """Return a pandas frame. Amounts with fractions are `Decimal` objects, or floats if not `exact`."""
-    require_pandas_extra("pandas", "pyarrow")
+    if find_spec("pandas") is None:
+        raise OutputError("This needs huim's pandas extra. Install it with: pip install pandas")
     return (frame if exact else frame.cast({pl.selectors.decimal(): pl.Float64})).to_pandas()
-
-
-def require_pandas_extra(*modules: str) -> None:
-    if missing := " ".join(module for module in modules if find_spec(module) is None):
-        raise OutputError(f"This needs huim's pandas extra. Install it with: pip install {missing}")
 
 
 def _lookups(transactions: Transactions) -> list[Lookup]:

@@ -54,7 +54,9 @@ def _call_afresh(*call: Any) -> Any:
 
     command = [sys.executable, "-c", "import huim.forks; huim.forks.serve()"]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-    done = subprocess.run(command, input=pickle.dumps(call), stdout=subprocess.PIPE, env=environment, check=True)
+    done = subprocess.run(
+        command, input=pickle.dumps(call), stdout=subprocess.PIPE, env=environment, check=True
+    )
     result, error = pickle.loads(done.stdout)
     if error is not None:
         raise error
@@ -66,6 +68,7 @@ def serve() -> None:
     import pickle
 
     function, arguments, options = pickle.load(sys.stdin.buffer)
+    outcome: tuple[Any, Exception | None]
     try:
         outcome = function(*arguments, **options), None
     except Exception as error:

@@ -12,8 +12,8 @@ import polars as pl
 from huim.arrays import starts_of
 from huim.columns import amounts
 from huim.errors import LimitError
-from huim.mining import mine
 from huim.forks import fork_safe
+from huim.mining import mine
 from huim.options import ReadOptions
 from huim.options.reading import INSPECTION_SECONDS
 from huim.readers import Source, read
@@ -52,6 +52,7 @@ class Inspection:
     """The sizes for which the search ran out of time."""
     notes: tuple[str, ...]
 
+    @fork_safe
     def __repr__(self) -> str:
         return "\n".join([*self.description(), *self.suggestions()])
 

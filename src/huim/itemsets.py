@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import partial
+from functools import partial, reduce
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, overload
@@ -15,11 +15,12 @@ import numpy as np
 import polars as pl
 
 from huim.arrays import Array
-from huim.columns import require_pandas_extra, to_frame, to_pandas
+from huim.columns import to_frame, to_pandas
 from huim.errors import OutputError
 from huim.forks import fork_safe
-from huim.parts import in_order, part, parts
+from huim.parts import part, parts
 from huim.search.data import Found
+from huim.threads import in_threads
 from huim.transactions import Transactions
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ class Itemsets:
         label = partial(to_frame, transactions=self.transactions)
         if len(self.found.items) <= (items := 2**21):
             return label(self.found)
-        return pl.concat(in_order(label, parts(self.found, items), self.stats.threads), rechunk=False)
+        return reduce(pl.DataFrame.vstack, in_threads(label, parts(self.found, items), self.stats.threads))
 
     def to_pandas(self, exact: bool = True) -> pd.DataFrame:
         """Return the same columns. Amounts with fractions are `Decimal` objects, or floats if not `exact`."""
@@ -157,7 +158,6 @@ class Itemsets:
 
     def to_arrow(self) -> pa.Table:
         """Return the same columns as an Arrow table."""
-        require_pandas_extra("pyarrow")
         return self.to_polars().to_arrow()
 
     @fork_safe

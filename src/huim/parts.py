@@ -1,17 +1,11 @@
-"""Working through many itemsets a part at a time, on threads."""
+"""Working through many itemsets a part at a time."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from huim.search.data import Found
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def part(found: Found, begin: int, end: int) -> Found:
@@ -26,18 +20,3 @@ def parts(found: Found, items: int) -> Iterator[Found]:
     cuts = np.searchsorted(found.starts, np.arange(items, len(found.items), items)).tolist()
     inner = sorted(set(cuts) - {found.size})
     return (part(found, begin, end) for begin, end in pairwise([0, *inner, found.size]))
-
-
-def in_order(work: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
-    """Yield each task's result in turn, while threads work a few tasks ahead."""
-    if threads <= 1:
-        yield from map(work, tasks)
-        return
-    pending: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for task in tasks:
-            pending.append(pool.submit(work, task))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()

@@ -18,8 +18,8 @@ from click.testing import CliRunner
 
 import huim
 from huim.cli import huim as group
-from huim.cli.flags import with_flags
 from huim.options import Options
+from huim.options.spelling import with_flags
 from tests import reference
 
 HUIM = [sys.executable, "-m", "huim"]

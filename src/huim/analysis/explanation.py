@@ -16,6 +16,7 @@ from huim.analysis.story import story
 from huim.arrays import Array, Codes, Ints, positions_in
 from huim.columns import amounts, to_frame
 from huim.errors import QueryError
+from huim.forks import fork_safe
 from huim.options import ReadOptions
 from huim.search.data import Found, code_type
 from huim.selection import as_labels
@@ -40,10 +41,12 @@ class Explanation:
     additions: pl.DataFrame
     """Every item that shares a basket with it, by the utility of the itemset with that item."""
 
+    @fork_safe
     def __repr__(self) -> str:
         return "\n".join(story(self))
 
 
+@fork_safe
 def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Explanation:
     """Explain any itemset, given by labels or display names, whether or not a search found it."""
     from huim.readers import read

@@ -10,8 +10,8 @@ from huim.analysis import kernels
 from huim.analysis.kernels import ABSENT, Details, Postings, Scratch, Sets, Tally
 from huim.arrays import Array, Codes, Ints, starts_of
 from huim.compiled.primitives import LANES
-from huim.parts import in_order
 from huim.search.data import Baskets
+from huim.threads import in_threads
 
 # A kernel returns after about this many postings, so that Ctrl-C is prompt and threads share the work.
 STEP = 5_000_000
@@ -66,7 +66,7 @@ class Index:
             kernel(self._postings, Sets(starts, codes, rows.start, rows.stop), self._scratch(), out)
 
         steps = list(runs_of(self.work(starts, items) + np.diff(starts) * (self._words // 8), STEP))
-        list(in_order(step, steps, min(self._threads, len(steps))))
+        list(in_threads(step, steps, min(self._threads, len(steps))))
         return out
 
     def _scratch(self) -> Scratch:

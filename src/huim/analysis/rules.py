@@ -20,6 +20,7 @@ from huim.analysis.splits import Counts, Splits, Splitter
 from huim.arrays import Flags
 from huim.columns import amounts, labelled, named, to_pandas
 from huim.errors import LimitError, OutputError
+from huim.forks import fork_safe
 from huim.machine import free_memory
 from huim.search.data import Found
 from huim.transactions import Transactions
@@ -65,6 +66,7 @@ class Rules:
             )
         return replace(self, frame=self.frame[rows])
 
+    @fork_safe
     def __repr__(self) -> str:
         shown = self[:10]
         size = counted(len(self), "rule") + ("" if self.complete else ", INCOMPLETE")
@@ -75,10 +77,12 @@ class Rules:
             [title, *(table([shown.summary()], SHARES) if shown else ()), *map(visible, self.notes)]
         )
 
+    @fork_safe
     def filter(self, *conditions: pl.Expr) -> Rules:
         """Keep the rules that pass Polars conditions, such as `pl.col("expected_utility") > 2`."""
         return replace(self, frame=self.frame.filter(*conditions))
 
+    @fork_safe
     def summary(self, narrow: bool = False) -> pl.DataFrame:
         """Return the most telling columns, with display names. A narrow one has both sides in one column."""
         suffix = "_names" if self.transactions.names is not None else "s"
@@ -99,6 +103,7 @@ class Rules:
         """Return the same columns. Amounts with fractions are `Decimal` objects, or floats if not `exact`."""
         return to_pandas(self.frame, exact)
 
+    @fork_safe
     def write(
         self, path: str | PathLike[str], format: str | None = None, *, allow_incomplete: bool = False
     ) -> None:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from huim.cli.group import huim
+from huim.cli.group import INTERRUPTED, huim
 
 
 def main() -> NoReturn:
@@ -28,6 +28,8 @@ def main() -> NoReturn:
     except SystemExit as end:
         if isinstance(end.code, int):
             status.append(end.code)
+        if end.code == INTERRUPTED:
+            _skip_teardown(status)  # now, since Python would first wait for busy threads
         raise
 
 

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from huim.cli.flags import as_flags
 from huim.cli.output import Output
 from huim.cli.terminal import note, say, show_table, terminal_width
 from huim.itemsets import Itemsets, Stats
+from huim.options.spelling import as_flags
 from huim.writers.display import SHARES, counted, distinctly_named, for_people, headline, shortened
 from huim.writers.results import write_itemsets
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
-from huim.cli.flags import Command, flags, with_flags
+from huim.cli.flags import Command, flags
 from huim.cli.source import read_source
 from huim.cli.terminal import terminal_width
 from huim.options import ReadOptions
 from huim.options.reading import INSPECTION_SECONDS
+from huim.options.spelling import with_flags
 
 
 @click.command(cls=Command)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from huim.cli.flags import with_flags
+from huim.options.spelling import with_flags
 from huim.writers.targets import reporting_failure
 from huim.writers.visible import visible
 

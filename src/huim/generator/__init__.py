@@ -16,8 +16,8 @@ from huim.generator.kernels import Catalogue, fill_baskets, link_patterns
 from huim.machine import free_memory
 from huim.options.generating import GenerateOptions
 from huim.readers.assembly import MAX_ENTRIES, assemble
-from huim.readers.threads import in_threads
 from huim.search.data import Baskets
+from huim.threads import in_threads
 from huim.transactions import Transactions
 
 PIECE = 1 << 19

@@ -9,7 +9,7 @@ import polars as pl
 from huim.arrays import Bytes, Ints
 from huim.generator import PIECE
 from huim.generator.kernels import spell_baskets
-from huim.readers.threads import in_threads
+from huim.threads import in_threads
 from huim.transactions import Transactions
 
 BYTES_PER_NUMBER = 20

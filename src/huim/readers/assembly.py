@@ -7,9 +7,9 @@ import numpy as np
 from huim.arrays import Codes, Ints
 from huim.errors import InputError
 from huim.readers.kernels import MERGED, tidy_baskets
-from huim.readers.threads import in_threads
 from huim.readers.units import too_large
 from huim.search.data import MAX_TOTAL, Baskets
+from huim.threads import in_threads
 
 MAX_ENTRIES = 2**31 - 1
 PIECE = 1 << 18

@@ -13,7 +13,7 @@ from huim.errors import InputError
 from huim.readers.headers import distinct_headers, has_role
 from huim.readers.streams import Stream, to_utf8
 from huim.readers.table import Table, row_of_frame
-from huim.readers.threads import in_threads
+from huim.threads import in_threads
 
 JSON_PIECE = 1 << 22
 

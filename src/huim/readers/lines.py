@@ -17,8 +17,8 @@ from huim.readers.numbers import Number, expectation
 from huim.readers.priced import unit_values
 from huim.readers.products import Products
 from huim.readers.tally import Tally, notes_on, tally_of
-from huim.readers.threads import at_once
 from huim.readers.units import too_large
+from huim.threads import at_once
 
 MANY_ROWS = 50_000
 

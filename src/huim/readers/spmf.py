@@ -19,8 +19,8 @@ from huim.readers import kernels
 from huim.readers.assembly import assemble, check_size
 from huim.readers.labels import encode
 from huim.readers.streams import Stream, to_utf8
-from huim.readers.threads import in_threads
 from huim.readers.units import plain_amounts, rescale, to_units
+from huim.threads import in_threads
 from huim.transactions import Transactions
 
 BLOCK = 1 << 20

@@ -58,7 +58,9 @@ def _with_errors(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
             row, column = failure.offset_position
             errors[column][row] = ERRORS.get(kind[1], f"#{kind[1].upper()}!")
     for column, texts in errors.items():
-        frame.replace_column(column, frame.to_series(column).cast(pl.String).scatter(list(texts), list(texts.values())))
+        frame.replace_column(
+            column, frame.to_series(column).cast(pl.String).scatter(list(texts), list(texts.values()))
+        )
     return frame
 
 

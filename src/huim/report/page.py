@@ -14,7 +14,7 @@ from plotly.offline import get_plotlyjs
 
 from huim.analysis.advice import advice
 from huim.analysis.measures import ONE_ITEM, ONE_ORDER
-from huim.cli.flags import as_flags, with_flags
+from huim.options.spelling import as_flags, with_flags
 from huim.query.numbers import support
 from huim.report.bars import bars
 from huim.report.best import Best

@@ -13,7 +13,7 @@ from huim.arrays import Ints, starts_of
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import bit_length, copy
 from huim.search.data import Found, code_type
-from huim.search.threads import each
+from huim.threads import each
 
 BUCKET = 2**15
 BIN_BITS = 10  # utilities share a bin if they agree in this many leading bits

@@ -11,9 +11,9 @@ import polars as pl
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import DataFrame, SparkSession
 
-from huim.cli.flags import as_flags
 from huim.cli.terminal import note
 from huim.machine import cores
+from huim.options.spelling import as_flags
 from huim.spark import mining
 from huim.spark.bag import Bag
 from huim.spark.baskets import SparkTransactions

@@ -8,8 +8,9 @@ import polars as pl
 
 from huim.arrays import Bytes, starts_of
 from huim.columns import supports
-from huim.parts import in_order, parts
+from huim.parts import parts
 from huim.search.data import Found
+from huim.threads import in_threads
 from huim.transactions import Transactions
 from huim.writers.cells import as_csv_json, as_json, as_word
 from huim.writers.lines import LONGEST_NUMBER, WORD, Layout, Pieces, render
@@ -46,7 +47,7 @@ def write_text(
     text = _Text(transactions, format)
     if format == "csv":
         sink.write(b"itemset,length,utility,count,support" + b",names" * text.has_names + b"\n")
-    for lines in in_order(_rendered, (job for found in batches for job in text.jobs(found)), threads):
+    for lines in in_threads(_rendered, (job for found in batches for job in text.jobs(found)), threads):
         sink.write(lines.data)
 
 
