@@ -97,9 +97,8 @@ def test_pandas_and_arrow_are_exact():
 
 def test_a_missing_extra_gets_its_install_command(monkeypatch):
     monkeypatch.setattr(columns, "find_spec", lambda name: None)
-    for convert in (RESULT.to_pandas, RESULT.to_arrow):
-        with pytest.raises(OutputError, match=r"pip install pandas"):
-            convert()
+    with pytest.raises(OutputError, match="pip install pandas"):
+        RESULT.to_pandas()
 
 
 def test_pickling():

@@ -44,7 +44,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         try:
             payload = pickle.loads(self._path(signature, context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
-            log.info("Compiling for this machine. This happens once.")
+            log.info("Compiling for this machine. %s", _outlook(cache_folder()))
             return None
         return compiler.CompileResult._rebuild(context, *payload)
 
@@ -60,6 +60,14 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         platform = sys.version, numba.__version__, codegen.magic_tuple(), numba.config.BOUNDSCHECK
         key = self._function.__module__, signature, platform, _source_hash(folder)
         return cache_folder() / f"{self._function.__name__}-{_hash(repr(key).encode())}.bin"
+
+
+def _outlook(folder: Path) -> str:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return "This happens once."
+    return f"{folder} cannot be written, so this happens every time. Set HUIM_CACHE_DIR to a folder that can."
 
 
 @functools.cache
