@@ -1,12 +1,12 @@
 """The three ways to ask: `mine`, `count` and `stream`."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Unpack
 
 import polars as pl
 
+from huim.compiled import clock
 from huim.errors import Interrupted, LimitError
 from huim.itemsets import Itemsets, Stats, to_frame
 from huim.options import Options
@@ -79,9 +79,9 @@ def _start(source: Source, options: Options, keep: bool, hold: bool = False) -> 
 
 def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:
     data, question, settings, run = watch.data, watch.question, watch.settings, watch.run
-    started = time.perf_counter()
+    started = clock()
     found = in_order(held, data.baskets.n_items, settings.threads)
-    sorting, pruned = time.perf_counter() - started, dict(run.tallies)
+    sorting, pruned = clock() - started, dict(run.tallies)
     stats = Stats(
         algorithm=settings.algorithm,
         candidates=pruned.pop("candidates", 0),

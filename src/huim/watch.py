@@ -1,12 +1,11 @@
 """Watching over a search: its limits, its progress, and what to tell the user when it runs long."""
 
 import logging
-import time
 from collections.abc import Generator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from huim.compiled import seconds_compiling
+from huim.compiled import clock
 from huim.errors import LimitError
 from huim.machine import free_memory
 from huim.query import Question, Settings
@@ -29,7 +28,7 @@ class Watch:
 
     def __init__(self, data: Transactions, question: Question, settings: Settings, keep: bool) -> None:
         self.data, self.question, self.settings = data, question, settings
-        self._started = time.perf_counter() - seconds_compiling()
+        self._started = clock()
         self.searched = 0.0
         """How long the search took, once it has ended."""
         self.run = Run(data.baskets, question.goal, settings.algorithm, settings.threads, keep)
@@ -40,7 +39,7 @@ class Watch:
     @property
     def seconds(self) -> float:
         """How long the search has run. Compiling does not count, so a limit means the same on a first run."""
-        return time.perf_counter() - seconds_compiling() - self._started
+        return clock() - self._started
 
     def batches(self, held: list[Found] | None = None) -> Generator[Found, None, None]:
         """Yield the results as they come. They are also added to `held`, while memory lasts."""

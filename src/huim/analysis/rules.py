@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -19,6 +18,7 @@ from huim.analysis.rule_query import RuleQuery, parse
 from huim.analysis.splits import Counts, Splits, Splitter
 from huim.arrays import Flags
 from huim.columns import amounts, labelled, named, to_pandas
+from huim.compiled import clock
 from huim.errors import LimitError, OutputError
 from huim.forks import fork_safe
 from huim.machine import free_memory
@@ -118,7 +118,7 @@ class Rules:
 
 def rules(itemsets: Itemsets, **options: Unpack[RuleOptions]) -> Rules:
     """Split each itemset into rules, whose measures are taken from the baskets."""
-    started, transactions = time.monotonic(), itemsets.transactions
+    started, transactions = clock(), itemsets.transactions
     query = parse(options, transactions)
     found = itemsets.filter(include=transactions.labels.gather(query.antecedent + query.include)).found
     index = Index(transactions.baskets, found.items, itemsets.stats.threads)
@@ -129,7 +129,7 @@ def rules(itemsets: Itemsets, **options: Unpack[RuleOptions]) -> Rules:
         frame = _frame(splits, _measures(counts, transactions), query, found, transactions)
         frames.append(frame)
         held, size = held + frame.height, size + int(frame.estimated_size())
-        if reason := _limit_passed(query, max(held, expected), size, time.monotonic() - started):
+        if reason := _limit_passed(query, max(held, expected), size, clock() - started):
             partial = Rules(_in_order(frames, query).head(query.max_results), transactions, complete=False)
             raise LimitError(f"{reason}. {_REMEDY}", partial)
     return Rules(

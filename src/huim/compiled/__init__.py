@@ -10,6 +10,6 @@
 - Calls go only to code in the same folder, the folders above it, or this one. The cache watches those.
 """
 
-from huim.compiled.decorators import compiled, inlined, kernel, seconds_compiling
+from huim.compiled.decorators import clock, compiled, inlined, kernel
 
-__all__ = ["compiled", "inlined", "kernel", "seconds_compiling"]
+__all__ = ["clock", "compiled", "inlined", "kernel"]

@@ -66,7 +66,7 @@ def _outlook(folder: Path) -> str:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
-            return "This happens once."
+            return "Each part is compiled once, when it is first needed."
     return f"{folder} cannot be written, so this happens every time. Set HUIM_CACHE_DIR to a folder that can."
 
 

@@ -38,12 +38,12 @@ class _Stopwatch:
             self._state = self.seconds(), None
 
 
-_clock = _Stopwatch()
+_compiling = _Stopwatch()
 
 
-def seconds_compiling() -> float:
-    """Return how long this process has spent compiling kernels or loading them, up to this moment."""
-    return _clock.seconds()
+def clock() -> float:
+    """Return the time in seconds, by a clock that stands still while kernels are compiled or loaded."""
+    return time.perf_counter() - _compiling.seconds()
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
@@ -63,7 +63,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.cache
     def machine_code(shapes: tuple[Any, ...]) -> Any:
-        with global_compiler_lock, _clock.running():
+        with global_compiler_lock, _compiling.running():
             return dispatcher.compile(tuple(map(_numba_type, shapes)))
 
     @functools.wraps(function)

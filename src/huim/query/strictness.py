@@ -1,6 +1,5 @@
 """Why an answer is empty."""
 
-import time
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from huim.compiled import clock
 from huim.query.checks import THRESHOLDS
 from huim.query.resolve import Question
 from huim.search.data import Found
@@ -31,7 +31,7 @@ def why_empty(question: Question, data: Transactions, may_search: bool) -> str:
     """Name the option that was too strict. Short searches, each without one option, find it."""
     if len(data.baskets.items) == 0:
         return "Nothing was found: the data has no items."
-    goal, deadline = question.goal, time.monotonic() + SECONDS * may_search
+    goal, deadline = question.goal, clock() + SECONDS * may_search
     given = [name for name in LOOSE if name in question.options]
     thresholds = sorted(THRESHOLDS.intersection(question.options))
     if thresholds:
@@ -58,11 +58,11 @@ def _shown(question: Question, name: str) -> str:
 
 def _best(data: Transactions, goal: Goal, deadline: float) -> Found | None:
     """Return the best itemset, if there is one and it is found in time."""
-    if time.monotonic() < deadline:
+    if clock() < deadline:
         with closing(iter(Run(data.baskets, replace(goal, top_k=1)))) as batches:
             for batch in batches:
                 if batch is not None and batch.size:
                     return batch
-                if time.monotonic() > deadline:
+                if clock() > deadline:
                     break
     return None

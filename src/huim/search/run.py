@@ -1,6 +1,5 @@
 """One search from start to end."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
@@ -8,6 +7,7 @@ from queue import Empty, Full, Queue
 from threading import Event, Lock
 from typing import Any
 
+from huim.compiled import clock
 from huim.search.best import Best
 from huim.search.buffer import Buffer, copy_out, new_buffer
 from huim.search.data import Baskets, Found
@@ -140,7 +140,7 @@ class Run:
     ) -> Batches:
         """Run the engine, and yield what `take` sends. The threads call it after each step."""
         batches: Queue[Found | None] = Queue(2 * self._threads)
-        closed, length, started = Event(), self._survey.longest, time.perf_counter()
+        closed, length, started = Event(), self._survey.longest, clock()
 
         def send(batch: Found | None) -> None:
             while not closed.is_set():
@@ -174,7 +174,7 @@ class Run:
             )
             self.tallies.update(scheduler.tallies())
             phases = dict(getattr(engine, "phases", {"prepare": scheduler.seconds_preparing}))
-            phases["search"] = time.perf_counter() - started - sum(phases.values())
+            phases["search"] = clock() - started - sum(phases.values())
             self.phases = {name: self.phases.get(name, 0.0) + seconds for name, seconds in phases.items()}
         if scheduler.error:
             raise scheduler.error

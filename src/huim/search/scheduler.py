@@ -1,11 +1,11 @@
 """Runs an engine on plain threads, whose kernels release the GIL."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
 from threading import Condition, Thread
 from typing import Generic
 
+from huim.compiled import clock
 from huim.search.buffer import Buffer
 from huim.search.engine import Cutoff, Engine, T, Worker
 
@@ -83,9 +83,9 @@ class Scheduler(Generic[T]):
             self._on_end()
 
     def _lead(self, buffer: Buffer) -> None:
-        started = time.perf_counter()
+        started = clock()
         self._root = self._engine.prepare(buffer)
-        self.seconds_preparing = time.perf_counter() - started
+        self.seconds_preparing = clock() - started
         self._tasks.append(self._root)
         for _ in range(self._threads - 1):
             with self._changed:

@@ -1,6 +1,5 @@
 """The Python side of the engine: it makes the arrays, steps the kernels and grows their memory."""
 
-import time
 from collections import Counter
 from dataclasses import asdict
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from huim.arrays import Array, Ints
+from huim.compiled import clock
 from huim.search.buffer import Buffer
 from huim.search.data import MAX_TOTAL, Baskets
 from huim.search.engine import Branches, Cutoff
@@ -60,17 +60,17 @@ class UtilityLists:
         return ListWorker(self._crew, self._settings)
 
     def _build(self) -> Stages[Problem]:
-        started = time.perf_counter()
+        started = clock()
         ranking = yield from rank_items(self._baskets, self._goal)
         settings, mu = self._settings, self._goal.thresholds[ranking.codes]
         switches = settings.eucs, settings.rtwu, settings.escs, settings.look_ahead, settings.recompute
         rules = walk.Rules(mu, emmu_table(mu), max(1, self._goal.min_support), *switches)
         first = yield from first_lists(self._baskets, ranking)
-        self.phases["lists"] = time.perf_counter() - started
+        self.phases["lists"] = clock() - started
         if not settings.eucs:
             return Problem(first, Table(np.zeros(0, np.int64), new_pairs(0)), rules)
         table = yield from pair_table(first, mu.min(initial=MAX_TOTAL))
-        self.phases["pairs"] = time.perf_counter() - started - self.phases["lists"]
+        self.phases["pairs"] = clock() - started - self.phases["lists"]
         return Problem(first, table, rules)
 
 
