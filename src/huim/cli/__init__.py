@@ -21,6 +21,8 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here needs them.
     _reopen_standard_output()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt_once)
     status: list[int] = []
     atexit.register(_skip_teardown, status)  # Registered first, so it runs last.
     try:
@@ -39,6 +41,12 @@ def _reopen_standard_output() -> None:
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     else:
         sys.stdout = os.fdopen(1, "w", encoding=sys.stdout.encoding, errors="backslashreplace", closefd=False)
+
+
+def _interrupt_once(*_: object) -> None:
+    """Polars raises `KeyboardInterrupt` too. A second one would cut short the removal of drafts."""
+    if not isinstance(sys.exception(), KeyboardInterrupt):
+        raise KeyboardInterrupt
 
 
 def _skip_teardown(status: list[int]) -> None:
