@@ -232,13 +232,15 @@ def scale(folder: Path, sizes: list[int]) -> None:
         )
         with Cluster(folder) as cluster, own_process() as pool:
             driver, peaks = psutil.Process(pool.submit(os.getpid).result()), defaultdict(int)
+            used: dict[int, float] = {}
             measuring = pool.submit(measured, cluster.url, path, query, folder)
             while not measuring.done():
-                watch(driver, cluster, peaks)
-                time.sleep(0.05)
+                watch(driver, cluster, peaks, used)
+                time.sleep(0.1)
         figures = measuring.result() | {
             f"{name}, peak MB": peak // MB for name, peak in sorted(peaks.items())
         }
+        figures["Executors in all, core s"] = sum(used.values())
         expected = pl.read_parquet(folder / "local.parquet").select(pl.col("utility").sum(), pl.len()).row(0)
         assert (figures.pop("utility"), figures["Itemsets"]) == expected
         columns.append(
@@ -248,7 +250,8 @@ def scale(folder: Path, sizes: list[int]) -> None:
     print_table("Scale", ("Lines", *(f"{lines:,}" for lines in sizes)), rows)
 
 
-def watch(driver: psutil.Process, cluster: Cluster, peaks: dict[str, int]) -> None:
+def watch(driver: psutil.Process, cluster: Cluster, peaks: dict[str, int], used: dict[int, float]) -> None:
+    """Note each kind of process's peak memory, and each executor process's processor time."""
     on_workers = [process for worker in cluster.workers for process in worker.children(recursive=True)]
     for owner, processes in (
         ("Driver", [driver, *driver.children(recursive=True)]),
@@ -259,6 +262,8 @@ def watch(driver: psutil.Process, cluster: Cluster, peaks: dict[str, int]) -> No
                 name = f"{owner}'s {'JVM' if process.name() == 'java' else 'Python'}"
                 if name.endswith("JVM") or "python" in process.name():
                     peaks[name] = max(peaks[name], process.memory_info().rss)
+                if owner == "Executor":
+                    used[process.pid] = sum(process.cpu_times()[:2])
 
 
 def measured(url: str, path: Path, query: dict[str, Any], folder: Path) -> dict[str, Any]:

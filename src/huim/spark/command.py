@@ -15,7 +15,7 @@ from huim.cli.terminal import note
 from huim.machine import cores
 from huim.options.spelling import as_flags
 from huim.spark import mining
-from huim.spark.bag import Bag
+from huim.spark.bag import Bag, free
 from huim.spark.baskets import SparkTransactions
 from huim.spark.cluster import SparkError, spark_errors
 from huim.spark.files import read_path
@@ -29,7 +29,10 @@ def run(master: str, source: str, options: dict[str, Any]) -> Iterator[Iterator[
     """Mine a path, and give the results in their order as one or more frames."""
     with _baskets(master, source, options) as (data, asking):
         result = mining.answer(data, **asking)
-        yield _frames(result.frame) if result.size else iter([pl.DataFrame(result.frame.toArrow())])
+        try:
+            yield _frames(result.frame) if result.size else iter([pl.DataFrame(result.frame.toArrow())])
+        finally:
+            free(result.frame)  # A Spark Connect server outlives the command.
         note(f"{counted(result.size, 'itemset')}.")
         if result.assumed:
             note(f"Assumed: {as_flags({name: result.options[name] for name in result.assumed})}")
@@ -48,8 +51,8 @@ def _baskets(master: str, source: str, options: dict[str, Any]) -> Iterator[tupl
     reading = mining.check_all(options)[0].reading
     with warnings.catch_warnings(), spark_errors():
         warnings.filterwarnings("ignore", module="pyspark")
-        with _session(master, bool(options.get("progress"))) as session:
-            data = read_path(session, source, reading)
+        session = _session(master, bool(options.get("progress")))
+        with session, read_path(session, source, reading) as data:
             for line in data.notes:
                 note(line)
             yield data, {name: value for name, value in options.items() if name not in reading}

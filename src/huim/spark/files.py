@@ -15,7 +15,7 @@ from huim.readers.streams import Stream
 from huim.spark.baskets import SparkTransactions
 from huim.spark.reading import read_rows
 
-SETTINGS = {
+CSV_SETTINGS = {
     "spark.sql.csv.parser.columnPruning.enabled": "false",  # or else a row's extra fields go unseen
     "spark.sql.legacy.javaCharsets": "true",
 }
@@ -25,12 +25,11 @@ UNDECODED = "\N{REPLACEMENT CHARACTER}"
 def read_path(session: SparkSession, path: str, options: ReadOptions) -> SparkTransactions:
     """Read a file, a folder or a pattern. As from any file, labels are text."""
     check_options(options)
-    for name, value in SETTINGS.items():
-        session.conf.set(name, value)
     try:
-        head = "".join(f"{row.value}\n" for row in session.read.text(path).limit(FIRST_ROWS).collect())
+        lines = session.read.text(path).limit(FIRST_ROWS).selectExpr("cast(value as binary)").collect()
     except AnalysisException as error:
         raise InputError(f"Spark cannot read {path}: {str(error).splitlines()[0]}") from error
+    head = b"".join(line + b"\n" for (line,) in lines).decode(errors="replace")
     if head.startswith("PAR1"):
         return read_rows(session.read.parquet(path), options, text_labels=True)
     data = read_rows(_csv(session, path, head, options), options, text_labels=True)
@@ -52,6 +51,8 @@ def _csv(session: SparkSession, path: str, head: str, options: ReadOptions) -> D
         encoding = codecs.lookup(options.get("encoding") or "utf-8").name
     except LookupError as error:
         raise InputError(f"The text cannot be decoded: {error}. Check `encoding`.") from error
+    for name, value in CSV_SETTINGS.items():
+        session.conf.set(name, value)
     # With `multiLine` one task reads each file, but without it a line break in quotes would split a row.
     reader = session.read.options(header=True, enforceSchema=False, mode="FAILFAST", multiLine=True)
     return reader.csv(path, sep=layout.separator, escape='"', encoding=encoding)

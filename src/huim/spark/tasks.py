@@ -39,6 +39,7 @@ class Report(NamedTuple):
     """The bytes that were sent to it."""
     entries: int
     seconds: float
+    """Processor time."""
     candidates: int
     found: int
     found_bytes: int
@@ -53,7 +54,7 @@ def search(number: int, pieces: Iterable[Block], goal: Goal, limits: Limits, thr
     pieces = list(pieces)
     received, baskets = sum(piece.nbytes for piece in pieces), joined(pieces, len(goal.thresholds))
     pieces.clear()
-    run, started = Run(baskets, goal, threads=threads, keep=limits.kept > 0), time.perf_counter()
+    run, started = Run(baskets, goal, threads=threads, keep=limits.kept > 0), time.process_time()
     sent = sent_bytes = 0
     deadline = min(limits.deadline, time.time() + limits.seconds)
     with closing(iter(run)) as batches:
@@ -67,7 +68,7 @@ def search(number: int, pieces: Iterable[Block], goal: Goal, limits: Limits, thr
     if not run.finished:
         yield from ((number, part) for best in run.best_so_far() for part in in_batches(best))
         yield number, None
-    seconds, candidates = time.perf_counter() - started, run.tallies["candidates"]
+    seconds, candidates = time.process_time() - started, run.tallies["candidates"]
     entries = len(baskets.items)
     yield REPORT, Report(number, received, entries, seconds, candidates, run.found, sent_bytes, run.finished)
 
