@@ -35,7 +35,7 @@ def mine(source: Source, **options: Unpack[Options]) -> Itemsets:
             pass
     except LimitError as error:
         error.has_best = watch.question.goal.top_k is not None
-        error.make_partial = lambda: _answer(watch, held or watch.run.best_so_far(), complete=False)
+        error.make_partial = lambda: _answer(watch, held or _first(watch), complete=False)
         raise
     except KeyboardInterrupt:
         best = watch.run.best_so_far()
@@ -75,6 +75,10 @@ def _start(source: Source, options: Options, keep: bool, hold: bool = False) -> 
         settings = replace(settings, max_results=DEFAULT_MAX_RESULTS)
     data = read(source, **query.reading)
     return Watch(data, resolve(query, data, assume=hold and settings.algorithm == "auto"), settings, keep)
+
+
+def _first(watch: Watch) -> list[Found]:
+    return [best.head(watch.settings.max_results or 0) for best in watch.run.best_so_far()]
 
 
 def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:

@@ -44,7 +44,7 @@ class Watch:
     def batches(self, held: list[Found] | None = None) -> Generator[Found, None, None]:
         """Yield the results as they come. They are also added to `held`, while memory lasts."""
         passed = held_bytes = 0
-        most = self.settings.max_results
+        most, one_by_one = self.settings.max_results, self.run.keeps and not self.question.goal.top_k
         try:
             with closing(iter(self.run)) as run:
                 for batch in run:
@@ -55,7 +55,7 @@ class Watch:
                             held.append(allowed)
                             held_bytes += allowed.nbytes
                         yield allowed
-                    self._check(passed if self.run.keeps else self.run.found, held_bytes + self.run.held)
+                    self._check(passed if one_by_one else self.run.found, held_bytes + self.run.held)
             self._check_size(self.run.found)
         except MemoryError:
             raise LimitError(f"The search ran out of memory. {self._advice}") from None

@@ -95,3 +95,9 @@ def test_leaving_a_stream_ends_its_threads():
     while any(thread.name == "huim" for thread in threading.enumerate()):
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def test_a_huge_top_k_meets_max_results():
+    with pytest.raises(huim.LimitError, match="more than 1,000 itemsets") as error:
+        huim.mine(ENDLESS, top_k=10**15, max_results=1000)
+    assert len(error.value.partial) == 1000

@@ -165,3 +165,7 @@ def test_bad_options(query, message):
 )
 def test_an_empty_answer_says_what_was_too_strict(query, note):
     assert re.search(note, huim.mine(SHOP, **query).notes[0])
+
+
+def test_more_included_items_than_any_basket_has():
+    assert huim.count([{item: 1} for item in range(20)], include=range(20)) == 0

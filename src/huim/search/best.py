@@ -4,6 +4,7 @@ from threading import Lock
 
 import numpy as np
 
+from huim.arrays import Ints
 from huim.search.data import Found
 from huim.search.engine import Cutoff
 from huim.search.order import in_order
@@ -17,7 +18,7 @@ class Best:
         self._lock = Lock()
         self._batches: list[Found] = []
         self._held = 0
-        self._utilities = np.zeros(0, np.int64)  # the k highest
+        self._utilities: list[Ints] = []  # the k highest, and those that have come since
         self.cutoff = cutoff
         self.offered = 0
 
@@ -31,12 +32,9 @@ class Best:
             self._batches.append(found)
             self._held += found.size
             self.offered += found.size
-            utilities = np.concatenate([self._utilities, found.utilities])
-            if len(utilities) >= self._k:
-                utilities = np.partition(utilities, -self._k)[-self._k :]
-                if utilities[0] > self.cutoff.utility:
-                    self.cutoff = Cutoff(int(utilities[0]))
-            self._utilities = utilities
+            self._utilities.append(found.utilities)
+            if sum(map(len, self._utilities)) >= self._k + self._k // 16:
+                self._raise_cutoff()
             if self._held > 2 * (self._k + SLACK):
                 self._thin_out()
 
@@ -44,6 +42,12 @@ class Best:
         """Return the first k, in result order."""
         with self._lock:
             return self._first_k()
+
+    def _raise_cutoff(self) -> None:
+        highest = np.partition(np.concatenate(self._utilities), -self._k)[-self._k :]
+        self._utilities = [highest]
+        if highest[0] > self.cutoff.utility:
+            self.cutoff = Cutoff(int(highest[0]))
 
     def _passing(self, found: Found) -> Found:
         passes = found.utilities >= self.cutoff.utility
@@ -53,6 +57,7 @@ class Best:
 
     def _thin_out(self) -> None:
         """Drop what is below the cutoff. If ties keep too many, sort them to learn which wins."""
+        self._raise_cutoff()
         self._batches = [batch for batch in map(self._passing, self._batches) if batch.size]
         self._held = sum(batch.size for batch in self._batches)
         if self._held > 1.5 * self._k + SLACK:

@@ -11,7 +11,7 @@ from huim.search.data import Found, code_type
 from huim.search.scratch import own_words, scratch
 from huim.search.words import sort_words
 
-MOST_OPTIONAL = 10
+MOST_OPTIONAL = 8
 MOST_AT_ONCE = 2**MOST_OPTIONAL
 """After one call of `has_room`, a kernel may add this many itemsets: all subsets of `MOST_OPTIONAL` items."""
 

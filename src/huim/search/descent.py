@@ -23,6 +23,7 @@ from huim.search.words import LARGEST
 
 FLOOD, FLOOD_PER_K = 5000, 4
 FEWEST_TO_FIT = 8
+MOST_SUBSETS = 2**22
 
 
 class Descent:
@@ -115,8 +116,8 @@ def _first_guess(gains: Ints, shares: Array, k: int, max_length: int) -> int:
 
 
 def _kth_subset(gains: Ints, k: int) -> int:
-    """Return the k-th highest sum of a subset, or 0 if there are not that many."""
-    if len(gains) < k.bit_length():
+    """Return the k-th highest sum of a subset, or 0 if there are not that many or too many to list."""
+    if len(gains) < k.bit_length() or k > MOST_SUBSETS:
         return 0
     left_out = np.zeros(1, np.int64)  # the k lowest sums
     for gain in np.sort(gains):

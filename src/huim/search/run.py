@@ -92,7 +92,7 @@ class Run:
     def _all(self, engine: Engine[Any]) -> Batches:
         def take(buffer: Buffer, send: Callable[[Found], None]) -> Cutoff:
             with self._lock:
-                self.found += int(buffer.size[0])
+                self.found += 0 if self._goal.kind == "maximal" else int(buffer.size[0])
             if self.keeps and buffer.size[0]:
                 send(copy_out(buffer, self._baskets.n_items))
             return Cutoff()
@@ -115,6 +115,7 @@ class Run:
         def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:
             if buffer.size[0]:
                 best.add(copy_out(buffer, self._baskets.n_items))
+                self.found = max(self.found, min(k, best.offered))
             if best.offered > descent.flood and (scheduler := self._scheduler):
                 scheduler.stop()
             return best.cutoff

@@ -65,7 +65,9 @@ class Projection:
         return Worker(NO_BASKETS, self._rules, self._new_work(FIRST_ARENA))
 
     def _new_work(self, arena: int) -> Work:
-        return new_work(self._baskets, self._survey.longest, self._columns, arena)
+        return new_work(
+            self._baskets, max(self._survey.longest, len(self._goal.include)), self._columns, arena
+        )
 
     def _make_root(self, buffer: Buffer, cutoff: Cutoff) -> Task:
         """Make the node whose path is `include`."""

@@ -21,12 +21,12 @@ from huim.compiled.primitives import (
     store,
     total,
 )
-from huim.search.buffer import Buffer, close_itemset
+from huim.search.buffer import MOST_OPTIONAL, Buffer, close_itemset
 from huim.search.projection.dense import below
 from huim.search.projection.state import Level, Node, Rules, Work, whole_vectors
 from huim.search.words import sort_words
 
-TABLED = 8
+TABLED = MOST_OPTIONAL
 LANE_ITEMS = 3
 LANES_WITH = (0b10101010, 0b11001100, 0b11110000)
 COUNTS, UTILITIES, ITEMS = 0, LANES, 2 * LANES
