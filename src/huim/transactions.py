@@ -10,6 +10,7 @@ import polars as pl
 
 from huim.errors import QueryError
 from huim.search.data import Baskets
+from huim.wording import counted
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Transactions:
         return self.baskets.size
 
     def __repr__(self) -> str:
-        size = f"{len(self):,} baskets, {len(self.labels):,} items"
+        size = f"{counted(len(self), 'basket')}, {counted(len(self.labels), 'item')}"
         return f"<Transactions: {size}, total utility {self.total_utility:,}>"
 
     @property

@@ -24,8 +24,8 @@ from huim.forks import fork_safe
 from huim.machine import free_memory
 from huim.search.data import Found
 from huim.transactions import Transactions
+from huim.wording import counted
 from huim.writers.cells import as_listing
-from huim.writers.display import counted
 from huim.writers.frames import write_frame
 from huim.writers.table import table
 from huim.writers.targets import check_target

@@ -6,7 +6,8 @@ from huim.cli.output import Output
 from huim.cli.terminal import note, say, show_table, terminal_width
 from huim.itemsets import Itemsets, Stats
 from huim.options.spelling import as_flags
-from huim.writers.display import SHARES, counted, distinctly_named, for_people, headline, shortened
+from huim.wording import counted
+from huim.writers.display import SHARES, distinctly_named, for_people, headline, shortened
 from huim.writers.results import write_itemsets
 
 ROWS_ON_SCREEN = 100

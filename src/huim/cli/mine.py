@@ -91,7 +91,7 @@ def _mine(
 
 def _stream(transactions: Transactions, options: dict[str, Any], output: Output) -> None:
     from huim.mining import batches
-    from huim.writers.display import counted
+    from huim.wording import counted
     from huim.writers.results import write_batches
 
     with output.opened() as sink:

@@ -33,7 +33,8 @@ def command(source: str, output: Output, **options: Any) -> None:
     from huim.analysis.cross_selling import mine_rules
     from huim.analysis.rules import SHARES
     from huim.cli.answer import note_assumptions
-    from huim.writers.display import counted, headline
+    from huim.wording import counted
+    from huim.writers.display import headline
 
     options.setdefault("progress", sys.stderr.isatty())
     itemsets, rules = mine_rules(*read_source(source, options))

@@ -18,11 +18,12 @@ from huim.readers.lines import MANY_ROWS, Lines, Plan
 from huim.readers.plan import make_plan, wanted_columns
 from huim.readers.priced import unit_profits
 from huim.readers.table import Table
-from huim.readers.tally import LEFT_OUT, counted
+from huim.readers.tally import LEFT_OUT
 from huim.readers.units import PLACES, to_units
 from huim.search.data import Baskets
 from huim.threads import at_once
 from huim.transactions import Reading, Transactions
+from huim.wording import counted
 
 
 def read_sales(table: Table, options: ReadOptions) -> Transactions:

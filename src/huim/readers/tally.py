@@ -6,6 +6,7 @@ from decimal import Decimal
 import polars as pl
 
 from huim.readers.units import PLACES
+from huim.wording import counted
 
 Tally = Counter[str]
 """Rows by reason, and under `<reason> amount` their sum in millionths. Those of batches add up."""
@@ -40,7 +41,3 @@ def notes_on(tally: Tally) -> list[str]:
     return [
         sentence.format(rows(reason)) for reason, sentence in (LEFT_OUT | CHANGED).items() if tally[reason]
     ]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

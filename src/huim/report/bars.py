@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from huim.report.best import Best, Part
 from huim.report.style import COLORS, FAINT, WIDE, Figure, as_text, axis, figure, hidden_axis
-from huim.writers.display import counted
+from huim.wording import counted
 
 MOST_SEGMENTS = 5
 LONGEST_NAME = 36

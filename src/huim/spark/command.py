@@ -19,7 +19,7 @@ from huim.spark.bag import Bag, free
 from huim.spark.baskets import SparkTransactions
 from huim.spark.cluster import SparkError, spark_errors
 from huim.spark.files import read_path
-from huim.writers.display import counted
+from huim.wording import counted
 
 LOOPBACK = "127.0.0.1"
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from huim.wording import counted
 from huim.writers.cells import as_listing
 from huim.writers.table import shown, table
 from huim.writers.visible import visible
@@ -88,10 +89,6 @@ def description(itemsets: Itemsets) -> list[str]:
 def keywords(options: Mapping[str, Any]) -> str:
     """Spell options as they would be typed in Python."""
     return ", ".join(f"{name}={_literal(value)}" for name, value in options.items())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def as_text(itemsets: Itemsets) -> str:

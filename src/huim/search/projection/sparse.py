@@ -189,6 +189,24 @@ def _list_uses(level: Level, node: Node) -> None:
 
 
 @inlined
+def take_whole_row(level: Level, pick: Node) -> bool:
+    """If no other row has the pick's items, end their branches and make the pick its parent's row again.
+
+    One table then does the work of all those branches. The level must be this thread's own.
+    """
+    items, uses = level.items[pick.begin : pick.begin + pick.stop], 0
+    for item in items:
+        uses += level.use_starts[item + 1] - level.use_starts[item]
+    if uses > len(items):
+        return False
+    for item in items:
+        level.bounds[item] = -1
+    pick.prefix -= level.utilities[pick.begin + pick.stop]
+    pick.stop += 1
+    return True
+
+
+@inlined
 def absorb_items(level: Level, node: Node, work: Work, absorbed: int) -> None:
     """Add to the picks' prefixes what the items whose target is `absorbed` earn."""
     for pick in work.picks[: node.picked]:

@@ -84,7 +84,7 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
         _report(node, search, work, buffer)
         return LEAF
     if node.picked == 1 and parent.layout == SPARSE and work.picks[0].stop <= TABLED and rules.has_tables:
-        return _table_one_row(level, node, search, work, buffer)
+        return _table_one_row(level, parent, node, search, work, buffer)
 
     if parent.layout == DENSE:
         dense.tally_items(level, node, work, parent.width if rules.closing else item)
@@ -110,15 +110,18 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
 
 
 @inlined
-def _table_one_row(level: Level, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
+def _table_one_row(level: Level, parent: Node, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
     """Most nodes in sparse data have one short row. It goes to the table as it is."""
     pick = work.picks[0]
-    node.layout, node.rows, node.tabled = DENSE, 1, TABLED
-    node.width, node.live, node.branch = pick.stop, pick.stop, pick.stop - 1
+    node.layout, node.rows, node.tabled, node.width = DENSE, 1, TABLED, TABLED
     node.end = node.at + level_size(node)
     if node.end > len(work.arena):
         return NEEDS_MEMORY
-    _report(node, search, work, buffer)
+    if work.depth[0] and pick.stop < TABLED and sparse.take_whole_row(level, pick):
+        node.length, node.threshold, node.room = parent.length, parent.threshold, node.room + 1
+    else:
+        _report(node, search, work, buffer)
+    node.live, node.branch = pick.stop, pick.stop - 1
     dense.copy_row(level, pick, level_of(node, work.arena))
     return DESCEND
 
