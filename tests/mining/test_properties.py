@@ -59,6 +59,8 @@ def test_parts_make_up_the_whole():
         rng, baskets, query = random_case(seed)
         query.pop("top_k", None)
         query["kind"] = rng.choice(["all", "closed"])
+        if seed % 4 == 0 and query.get("include"):
+            query.update(min_length=1, max_length=len(query["include"]))
         data = huim.read(baskets)
         goal, n_items = resolve(check(query)[0], data, assume=False).goal, len(data.labels)
         rank, owner = np.array(rng.sample(range(n_items), n_items), np.int64), np.arange(n_items) % 3

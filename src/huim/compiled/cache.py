@@ -39,6 +39,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        self._source = _source_hash(Path(function.__code__.co_filename).parent)  # now, in case of an upgrade
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -56,9 +57,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
                 draft.write_bytes(serialize.dumps(result._reduce()))
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        folder = Path(self._function.__code__.co_filename).parent
         platform = sys.version, numba.__version__, codegen.magic_tuple(), numba.config.BOUNDSCHECK
-        key = self._function.__module__, signature, platform, _source_hash(folder)
+        key = self._function.__module__, signature, platform, self._source
         return cache_folder() / f"{self._function.__name__}-{_hash(repr(key).encode())}.bin"
 
 

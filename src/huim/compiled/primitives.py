@@ -161,11 +161,6 @@ def add(context: Any, builder: Any, left: Any, right: Any) -> Any:
 
 
 @_primitive(_VECTOR(_VECTOR, _VECTOR))
-def smaller(context: Any, builder: Any, left: Any, right: Any) -> Any:
-    return builder.select(builder.icmp_signed("<", left, right), left, right)
-
-
-@_primitive(_VECTOR(_VECTOR, _VECTOR))
 def either(context: Any, builder: Any, left: Any, right: Any) -> Any:
     return builder.or_(left, right)
 

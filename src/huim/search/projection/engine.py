@@ -84,6 +84,7 @@ class Projection:
         node["floor"] = floor if np.array_equal(kept, frequent) else max(floor, cutoff.utility)
         if goal.part is not None or (not goal.include and np.count_nonzero(kept) > WIDEST):
             kept[path] = False
+            kept &= len(path) < goal.max_length
             return self._wide_root(node, path, level, np.flatnonzero(kept))
         node["layout"] = BASKETS
         worker = Worker(
