@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import huim
+from huim.itemsets import to_frame
 from huim.query import check, resolve
 from huim.search import best, descent, order, run
 from huim.search.goal import Part
@@ -66,6 +67,6 @@ def test_parts_make_up_the_whole():
         rank, owner = np.array(rng.sample(range(n_items), n_items), np.int64), np.arange(n_items) % 3
         parts = [replace(goal, part=Part(rank, owner == part)) for part in range(3)]
         batches = [batch for part in parts for batch in run.Run(data.baskets, part) if batch is not None]
-        found = reference.rows(huim.itemsets.to_frame(order.in_order(batches, n_items), data))
+        found = reference.rows(to_frame(order.in_order(batches, n_items), data))
         alone = tuple(sorted(query.get("include", ())))
         assert found == [row for row in reference.mine(baskets, **query) if row[0] != alone], (seed, query)
