@@ -16,7 +16,7 @@ from pyspark.sql import SparkSession
 
 import huim
 import huim.spark
-from huim.spark import bag, baskets, reading, results
+from huim.spark import bag, baskets, mining, reading, results
 from huim.spark.files import read_path
 from tests import reference
 from tests.mining.random_cases import random_baskets, random_query
@@ -126,6 +126,18 @@ def test_overview_with_names_money_and_notes(spark, monkeypatch):
     assert result.notes == local.transactions.notes
     assert_same(result.frame, local)
     assert cached(spark) == before
+
+
+def test_many_named_results_arrive_in_order(spark, monkeypatch):
+    monkeypatch.setattr(results, "PARTITION", 5000)
+    query = {"min_utility": 1, "max_length": 3}
+    expected = huim.mine(GROCERIES, **query)
+    with read_path(spark, str(GROCERIES), {}) as data:
+        assert_same(huim.spark.mine(data, shards=2, **query), expected)
+        with mining.searched(data, {"shards": 2, **query}, keep=True) as (_, _, search):
+            frames = list(results.to_frames(data, search.held, search.stored, search.size))
+    assert len(frames) > 1
+    assert pl.concat(frames).equals(expected.to_polars())
 
 
 def test_reading_options(spark):
@@ -248,7 +260,7 @@ def test_refusals_need_no_cluster(options, message):
 
 def test_the_command(tmp_path):
     pl.read_csv(GROCERIES).write_parquet(path := tmp_path / "sales.parquet")
-    command = [sys.executable, "-m", "huim", "mine", path, "--min-utility", "0.2%", "--format", "csv"]
+    command = [sys.executable, "-m", "huim", "mine", path, "--min-utility", "2%", "--format", "csv"]
     local, remote = (
         subprocess.run([*command, *more], capture_output=True, text=True, check=True)
         for more in ([], ["--spark", "local[2]", "--shards", "2"])

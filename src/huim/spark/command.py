@@ -9,16 +9,16 @@ from typing import Any
 
 import polars as pl
 from pyspark.errors import PySparkRuntimeError
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
 from huim.cli.terminal import note
 from huim.machine import cores
 from huim.options.spelling import as_flags
 from huim.spark import mining
-from huim.spark.bag import Bag, free
 from huim.spark.baskets import SparkTransactions
 from huim.spark.cluster import SparkError, spark_errors
 from huim.spark.files import read_path
+from huim.spark.results import to_frames
 from huim.wording import counted
 
 LOOPBACK = "127.0.0.1"
@@ -27,17 +27,16 @@ LOOPBACK = "127.0.0.1"
 @contextmanager
 def run(master: str, source: str, options: dict[str, Any]) -> Iterator[Iterator[pl.DataFrame]]:
     """Mine a path, and give the results in their order as one or more frames."""
-    with _baskets(master, source, options) as (data, asking):
-        result = mining.answer(data, **asking)
-        try:
-            yield _frames(result.frame) if result.size else iter([pl.DataFrame(result.frame.toArrow())])
-        finally:
-            free(result.frame)  # A Spark Connect server outlives the command.
-        note(f"{counted(result.size, 'itemset')}.")
-        if result.assumed:
-            note(f"Assumed: {as_flags({name: result.options[name] for name in result.assumed})}")
-        for line in result.notes[len(data.notes) :]:
-            note(line, color="yellow")
+    with (
+        _baskets(master, source, options) as (data, asking),
+        mining.searched(data, asking, keep=True) as (_, question, search),
+    ):
+        yield to_frames(data, search.held, search.stored, search.size)
+    note(f"{counted(search.size, 'itemset')}.")
+    if question.assumed:
+        note(f"Assumed: {as_flags({name: question.options[name] for name in question.assumed})}")
+    for line in mining.notes_on(data, question, search):
+        note(line, color="yellow")
 
 
 def count(master: str, source: str, options: dict[str, Any]) -> int:
@@ -78,8 +77,3 @@ def _session(master: str, progress: bool) -> SparkSession:
         raise SparkError(
             "Spark did not start. It needs Java 17 or later, on the PATH or at JAVA_HOME."
         ) from error
-
-
-def _frames(results: DataFrame) -> Iterator[pl.DataFrame]:
-    """Fetch one partition at a time."""
-    return Bag.of(results, lambda batches: ((0, pl.DataFrame(batch)) for batch in batches)).in_turn()

@@ -59,18 +59,22 @@ def mine(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions])
 
 def answer(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> Answer:
     """Like `mine`, but also return the notes, the assumed options and the shards' figures."""
-    with _searched(source, options, keep=True) as (data, question, search):
-        notes = (*data.notes, *question.notes)
-        if search.size == 0:
-            notes += (why_empty(question, data.catalogue, may_search=False),)
+    with searched(source, options, keep=True) as (data, question, search):
+        notes = (*data.notes, *notes_on(data, question, search))
         frame = to_spark(data, search.held, search.stored, search.size)
         return Answer(frame, search.size, question.options, question.assumed, notes, tuple(search.reports))
 
 
 def count(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> int:
     """Count the itemsets that pass all the options, without storing them. Nothing is assumed."""
-    with _searched(source, options, keep=False) as (_, _, search):
+    with searched(source, options, keep=False) as (_, _, search):
         return search.size
+
+
+def notes_on(data: SparkTransactions, question: Question, search: Search) -> tuple[str, ...]:
+    if search.size:
+        return question.notes
+    return *question.notes, why_empty(question, data.catalogue, may_search=False)
 
 
 def check_all(options: Mapping[str, Any]) -> tuple[Query, Settings, int | None, int]:
@@ -87,7 +91,7 @@ def check_all(options: Mapping[str, Any]) -> tuple[Query, Settings, int | None, 
 
 
 @contextmanager
-def _searched(
+def searched(
     source: DataFrame | SparkTransactions, options: SparkOptions, keep: bool
 ) -> Iterator[tuple[SparkTransactions, Question, Search]]:
     """Run the search, and afterwards free all that it cached."""

@@ -31,7 +31,8 @@ from huim.transactions import Transactions
 
 SAMPLE = 20_000  # rows
 PIECE = 500_000
-FLAT = (types.NumericType, types.StringType, types.BooleanType, types.DatetimeType, types.NullType)
+MOMENTS = (types.DateType, types.TimestampType, types.TimestampNTZType)
+FLAT = (types.NumericType, types.StringType, types.BooleanType, types.NullType, *MOMENTS)
 
 
 class Summary(NamedTuple):

@@ -1,6 +1,6 @@
 """Itemsets as a Spark DataFrame, with the columns and the order that `huim.mine` gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
 
@@ -12,8 +12,9 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from huim.columns import lists, to_frame
-from huim.search.data import Found
+from huim.arrays import starts_of
+from huim.columns import to_frame
+from huim.search.data import Found, code_type
 from huim.search.order import in_order
 from huim.spark.bag import Bag, free, keep
 from huim.spark.baskets import SparkTransactions
@@ -21,36 +22,77 @@ from huim.spark.tasks import in_batches, whole
 from huim.transactions import Transactions
 
 PARTITION = 250_000  # itemsets
+CODES = "units long, length long, codes array<int>, count int"
 
 
 def to_spark(
     data: SparkTransactions, held: list[Found], stored: list[Bag], size: int, complete: bool = True
 ) -> DataFrame:
-    """Label and sort `size` itemsets. Unless `complete` there may be more, which are left out."""
+    """Sort and label `size` itemsets. Unless `complete` there may be more, which are left out."""
     catalogue, n_baskets = replace(data.catalogue, unit_profits=None), len(data)
     found = in_order(list(held), len(catalogue.labels))
     table = _table(found.head(size), catalogue, n_baskets)
-    if not stored or (complete and size == found.size):
-        return _marked(_from_driver(data.stored.session, table.drop_columns("codes")), complete)
+    if not stored or size == found.size:
+        return _marked(_from_driver(data.stored.session, table), complete)
 
-    def rows(batch: Found | None) -> Iterator[pa.RecordBatch]:
-        if complete or batch is not None:
-            yield from _table(whole(batch), catalogue, n_baskets).to_batches()
+    def label(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            yield from _table(_from_rows(batch, len(catalogue.labels)), catalogue, n_baskets).to_batches()
+
+    rows = _sorted(found, stored, size, complete)
+    return _computed(_marked(rows.mapInArrow(label, _schema(table)), complete))
+
+
+def to_frames(
+    data: SparkTransactions, held: list[Found], stored: list[Bag], size: int
+) -> Iterator[pl.DataFrame]:
+    """Sort the itemsets, and fetch and label one partition at a time."""
+    n_items = len(data.supports)
+    found = in_order(list(held), n_items)
+    batches: Iterable[Found] = [found]
+    if size > found.size:
+        rows = _sorted(found, stored, size, complete=True)
+        batches = Bag.of(
+            rows, lambda batches: ((0, _from_rows(batch, n_items)) for batch in batches)
+        ).in_turn()
+    return (_labelled(batch, data.catalogue, len(data)) for batch in batches)
+
+
+def _sorted(found: Found, stored: list[Bag], size: int, complete: bool) -> DataFrame:
+    """Return a row of codes for each itemset, in result order. Codes sort as labels do, and are smaller."""
+
+    def to_rows(batch: Found | None) -> list[pa.RecordBatch]:
+        return [_to_rows(whole(batch))] if complete or batch is not None else []
 
     bags = [stored[0].plus(enumerate(in_batches(found))), *stored[1:]]
-    frame = reduce(lambda left, right: left.union(right), (bag.rows(rows, _schema(table)) for bag in bags))
-    keys = sql.desc("utility"), sql.asc("length"), sql.asc("codes")
-    frame = (frame if complete else frame.limit(size)).repartitionByRange(1 + size // PARTITION, *keys)
-    return _computed(_marked(frame.sortWithinPartitions(*keys).drop("codes"), complete))
+    rows = reduce(lambda left, right: left.union(right), (bag.rows(to_rows, CODES) for bag in bags))
+    keys = sql.desc("units"), sql.asc("length"), sql.asc("codes")
+    rows = (rows if complete else rows.limit(size)).repartitionByRange(1 + size // PARTITION, *keys)
+    return rows.sortWithinPartitions(*keys)
+
+
+def _to_rows(found: Found) -> pa.RecordBatch:
+    codes = pa.ListArray.from_arrays(found.starts.astype(np.int32), found.items.astype(np.int32))
+    return pa.record_batch(
+        {"units": found.utilities, "length": np.diff(found.starts), "codes": codes, "count": found.counts}
+    )
+
+
+def _from_rows(rows: pa.RecordBatch, n_items: int) -> Found:
+    items = rows["codes"].flatten().to_numpy().astype(code_type(n_items))
+    return Found(
+        starts_of(rows["length"].to_numpy()), items, rows["units"].to_numpy(), rows["count"].to_numpy()
+    )
+
+
+def _labelled(found: Found, catalogue: Transactions, n_baskets: int) -> pl.DataFrame:
+    return to_frame(found, catalogue).with_columns(support=found.counts / max(n_baskets, 1))
 
 
 def _table(found: Found, catalogue: Transactions, n_baskets: int) -> pa.Table:
-    """Return the result's columns in Spark's types, and the items' codes, which sort as their labels do."""
-    frame = to_frame(found, catalogue).with_columns(
-        support=found.counts / max(n_baskets, 1), codes=lists(found.starts, found.items.astype(np.int32))
-    )
+    """Return the result's columns in Spark's types."""
     texts = pl.selectors.list(pl.selectors.enum())
-    table = frame.cast({texts: pl.List(pl.String)}).to_arrow()
+    table = _labelled(found, catalogue, n_baskets).cast({texts: pl.List(pl.String)}).to_arrow()
     return table.cast(pa.schema((field.name, _plain(field.type)) for field in table.schema))
 
 
