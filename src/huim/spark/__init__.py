@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from huim.errors import HuimError
 
 if not all(map(find_spec, ("pyspark", "pyarrow", "pandas"))):
-    raise HuimError("Mining on Spark needs PySpark. Install it with: pip install 'huim[spark]'")
+    raise HuimError('This needs PySpark. Install it with: pip install "pyspark[connect]" pandas pyarrow')
 
 from huim.spark.baskets import SparkTransactions
 from huim.spark.cluster import SparkError

@@ -30,7 +30,7 @@ def spark_errors() -> Iterator[None]:
     except (PySparkException, Py4JError) as error:
         text = str(error)
         if missing := re.search(r"No module named '(\w+)", text):
-            cause = f"its executors cannot import {missing[1]}. Install huim[spark] on each of them."
+            cause = f"its executors cannot import {missing[1]}. Install it on each of them."
         else:
             causes = re.findall(r"^(?:Caused by|): (?:[\w$]+\.)+(.+)|^(\w+Error: .+)", text, re.MULTILINE)
             cause = "".join(causes[-1]) if causes else text.strip().partition("\n")[0]
