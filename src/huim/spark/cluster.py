@@ -1,6 +1,7 @@
 """What huim needs to know of a Spark session, without its `sparkContext`."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,7 +31,10 @@ def spark_errors() -> Iterator[None]:
     except (PySparkException, Py4JError) as error:
         text = str(error)
         if missing := re.search(r"No module named '(\w+)", text):
-            cause = f"its executors cannot import {missing[1]}. Install it on each of them."
+            cause = (
+                f"its executors cannot import {missing[1]}. Before the session starts, set PYSPARK_PYTHON "
+                f"to a Python that has huim on each of them. On this machine that is {sys.executable}."
+            )
         else:
             causes = re.findall(r"^(?:Caused by|): (?:[\w$]+\.)+(.+)|^(\w+Error: .+)", text, re.MULTILINE)
             cause = "".join(causes[-1]) if causes else text.strip().partition("\n")[0]
