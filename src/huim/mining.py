@@ -84,7 +84,7 @@ def _first(watch: Watch) -> list[Found]:
 def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:
     data, question, settings, run = watch.data, watch.question, watch.settings, watch.run
     started = clock()
-    found = in_order(held, data.baskets.n_items, settings.threads)
+    found = held[0] if held and run.is_ordered else in_order(held, data.baskets.n_items, settings.threads)
     sorting, pruned = clock() - started, dict(run.tallies)
     stats = Stats(
         algorithm=settings.algorithm,

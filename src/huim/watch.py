@@ -10,6 +10,7 @@ from huim.errors import LimitError
 from huim.machine import free_memory
 from huim.query import Question, Settings
 from huim.search.data import Found
+from huim.search.order import narrowed
 from huim.search.run import Run
 from huim.transactions import Transactions
 
@@ -52,7 +53,7 @@ class Watch:
                         allowed = batch if most is None else batch.head(most - passed)
                         passed += batch.size
                         if held is not None:
-                            held.append(allowed)
+                            held.append(allowed if self.run.is_ordered else narrowed(allowed))
                             held_bytes += allowed.nbytes
                         yield allowed
                     self._check(passed if one_by_one else self.run.found, held_bytes + self.run.held)

@@ -38,6 +38,11 @@ def in_order(batches: list[Found], n_items: int, threads: int = 1) -> Found:
     return found
 
 
+def narrowed(batch: Found) -> Found:
+    """Return the batch in less memory, to wait for `in_order`."""
+    return batch._replace(starts=batch.starts.astype(np.int32)) if len(batch.items) < 2**31 else batch
+
+
 def _new_found(size: int, entries: int, code: np.dtype[np.unsignedinteger]) -> Found:
     starts = np.zeros(size + 1, np.int64)
     return Found(starts, np.empty(entries, code), np.empty(size, np.int64), np.empty(size, np.int32))

@@ -20,7 +20,7 @@ from huim.search.prepare import survey, without
 from huim.search.projection import Projection
 from huim.search.scheduler import Scheduler
 
-BATCH = 2**17
+BATCH = 2**16
 HEARTBEAT = 0.1
 
 Batches = Generator[Found | None, None, None]
@@ -43,7 +43,9 @@ class Run:
         self._rounds: list[Best] = []
         self._candidates: list[Found] = []
         self._lock = Lock()
-        self.keeps = keep or goal.top_k is not None or goal.kind == "maximal"
+        self.is_ordered = goal.top_k is not None or goal.kind == "maximal"
+        """Whether the results come as one batch, in result order."""
+        self.keeps = keep or self.is_ordered
         self.finished = False
         self.found = 0
         """How many results there are so far."""
