@@ -2,6 +2,8 @@
 
 from huim.arrays import Array, Ints
 from huim.compiled import compiled, inlined
+from huim.compiled.primitives import prefetch
+from huim.search.projection.sparse import AHEAD
 from huim.search.words import gains_of
 
 
@@ -9,7 +11,10 @@ from huim.search.words import gains_of
 def bound_within(picks: Array, utilities: Ints, room: int, largest: Ints) -> int:
     """Bound each row by its `room` largest gains, and return the sum. `largest` is room to work in."""
     bound = 0
-    for pick in picks:
+    for i, pick in enumerate(picks):
+        later = picks[min(i + AHEAD, len(picks) - 1)]
+        prefetch(utilities, later.begin)
+        prefetch(utilities, later.begin + later.stop)
         row = utilities[pick.begin : pick.begin + pick.stop]
         gains, least = (gains_of(row), 0) if len(row) <= room else _largest_gains(row, largest[:room])
         pick.bound, pick.least = max(0, pick.prefix + gains), least

@@ -64,6 +64,9 @@ def list_entries(level: Level, node: Node, first: int, work: Work) -> tuple[int,
     while last < picked and listed < ENTRIES_AT_ONCE:
         pick = work.picks[last]
         prefetch(level.items, pick.begin)
+        prefetch(level.items, pick.begin + pick.end)
+        prefetch(level.utilities, pick.begin)
+        prefetch(level.utilities, pick.begin + pick.end)
         entries, length = add(lane_numbers(), splat(last << 32 | pick.begin)), pick.end
         store(work.entries, listed, entries)
         store(work.entries, listed + LANES, add(entries, splat(LANES)))
