@@ -93,6 +93,22 @@ def cliff(setting: Setting) -> None:
     print_ratios(title, ["case", "itemsets", "mine s", "slower x"], rows)
 
 
+def long_baskets(setting: Setting) -> None:
+    baskets = huim.read(setting.data / "sales" / "online_retail.csv.gz")
+    rows = []
+    for query in ({"kind": "all"}, {"kind": "closed"}, {"exclude": "DOT"}):
+        few, many = (
+            setting.time(huim.mine, baskets, top_k=k, **query, threads=setting.threads)[0]
+            for k in (100, 1000)
+        )
+        rows.append([" ".join(f"{name}={value}" for name, value in query.items()), few, many, many / few])
+    print_ratios(
+        "Online Retail, whose baskets reach 1,110 items",
+        ["case", "top 100 s", "top 1,000 s", "slower x"],
+        rows,
+    )
+
+
 def options(setting: Setting) -> None:
     """Time each option on generated data of two sizes, at thresholds that give 10,000 itemsets on each."""
     rows = []

@@ -23,6 +23,7 @@ SUITES = {
     "top-k": queries.top_k,
     "closed": queries.closed,
     "cliff": queries.cliff,
+    "long": queries.long_baskets,
     "options": queries.options,
     "writers": outputs.writers,
     "start": outputs.start,
