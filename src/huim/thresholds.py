@@ -37,7 +37,7 @@ def thresholds_in_units(transactions: Transactions, beta: Amount, glmu: Amount) 
     """Return each item code's threshold in the data's smallest unit, and no higher than any total can be."""
     factor, least = numbers.number(beta, "beta"), numbers.amount(glmu, "glmu")
     baskets, unit = transactions.baskets, 10**transactions.scale
-    gains = int(baskets.utilities.sum(where=baskets.utilities > 0)) if least.is_share else 0
+    gains = baskets.gains if least.is_share else 0
     floor = least.of(gains, unit)
     profits = transactions.unit_profits or _common_divisors(baskets)
     factor *= unit if transactions.unit_profits else 1  # The divisors are in the smallest unit already.

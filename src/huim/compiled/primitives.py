@@ -96,11 +96,6 @@ def bit_length(context: Any, builder: Any, word: Any) -> Any:
     return builder.sub(WORD(64), builder.ctlz(word, cgutils.false_bit))
 
 
-@_primitive(_INT(_INTS, _INT))
-def atomic_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
-    return builder.load_atomic(address(context, builder, array, index), "monotonic", 8, typ=WORD)
-
-
 @_primitive(_INT(_INTS, _INT, _INT))
 def atomic_add(context: Any, builder: Any, array: Any, index: Any, amount: Any) -> Any:
     """Add to a word that threads share, and return what it held before."""

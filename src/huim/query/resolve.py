@@ -14,7 +14,6 @@ from huim.query.checks import THRESHOLDS, Query
 from huim.readers import read_per_item
 from huim.search.data import MAX_TOTAL
 from huim.search.goal import NO_LIMIT, Goal
-from huim.search.prepare import survey
 from huim.transactions import Transactions
 
 UNLISTED = -1
@@ -65,7 +64,7 @@ def resolve(query: Query, data: Transactions, assume: bool, totals: Totals | Non
     return Question(replace(goal, **assumed), {**query.given, **assumed}, tuple(assumed), notes)
 
 
-def overview(n_baskets: int) -> dict[str, Any]:
+def _overview(n_baskets: int) -> dict[str, Any]:
     """Return the options that stand in when none is given."""
     support = max(2, OVERVIEW_SHARE.of(n_baskets))
     return {"top_k": ASSUMED_TOP_K, "min_length": 2, "max_length": 4, "min_support": support}
@@ -73,7 +72,7 @@ def overview(n_baskets: int) -> dict[str, Any]:
 
 def _assumptions(query: Query, n_baskets: int) -> dict[str, Any]:
     if not query.given:
-        return overview(n_baskets)
+        return _overview(n_baskets)
     return {"top_k": ASSUMED_TOP_K} if query.top_k is None and THRESHOLDS.isdisjoint(query.given) else {}
 
 
@@ -88,7 +87,7 @@ def _thresholds(
     table = query.given.get("item_min_utility")
     default = 0 if table is None else UNLISTED
     if query.min_utility is not None:
-        gains = (totals.gains if totals else _gains(data)) if query.min_utility.is_share else 0
+        gains = (totals.gains if totals else data.baskets.gains) if query.min_utility.is_share else 0
         default = min(MAX_TOTAL, query.min_utility.of(gains, 10**data.scale))
     thresholds = np.full(len(data.labels), default, np.int64)
     notes = (
@@ -103,10 +102,6 @@ def _thresholds(
             "List every item, give `min_utility` for the rest, or `exclude` them."
         )
     return thresholds, notes
-
-
-def _gains(data: Transactions) -> int:
-    return int(survey(data.baskets).gains.sum())
 
 
 def _fill(thresholds: Ints, table: Mapping[Any, Any], data: Transactions) -> tuple[str, ...]:

@@ -24,6 +24,11 @@ class Baskets(NamedTuple):
     def size(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def gains(self) -> int:
+        """The sum of all positive utilities, which percentages are taken of."""
+        return int(self.utilities.sum(where=self.utilities > 0))
+
 
 class Found(NamedTuple):
     """Itemset `i` is `items[starts[i]:starts[i + 1]]`, ascending. See `code_type` for their type."""

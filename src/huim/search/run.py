@@ -172,9 +172,8 @@ class Run:
             closed.set()
             scheduler.stop()
             scheduler.wait(2 * HEARTBEAT)
-            self._scheduler = (
-                None  # it refers back to this run, and its memory should not wait for the collector
-            )
+            # It refers back to this run, and its memory should not wait for the collector.
+            self._scheduler = None
             self.tallies.update(scheduler.tallies())
             phases = dict(getattr(engine, "phases", {"prepare": scheduler.seconds_preparing}))
             phases["search"] = clock() - started - sum(phases.values())
