@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator
 
 import huim
-from huim.files import replacing
+from huim.support.files import replacing
 
 GENERATED = "t10i4d200k"
 CANDIDATE_CASES = [

@@ -3,31 +3,31 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from huim import forks  # noqa: F401 (it must see every fork)
 from huim.errors import HuimError, InputError, Interrupted, LimitError, OutputError, QueryError
+from huim.support import forks  # noqa: F401 (it must see every fork)
 
 if TYPE_CHECKING:
-    from huim.analysis.explanation import explain
+    from huim.analysis.explaining import explain
+    from huim.api.mining import count, mine, stream
+    from huim.api.thresholds import item_thresholds
+    from huim.data.transactions import Transactions
     from huim.generator import generate
-    from huim.inspection import inspect
-    from huim.itemsets import Itemsets
-    from huim.mining import count, mine, stream
     from huim.readers import read
-    from huim.thresholds import item_thresholds
-    from huim.transactions import Transactions
+    from huim.results.inspection import inspect
+    from huim.results.itemsets import Itemsets
 
 # Each name is imported on first use, so that `huim --help` loads no NumPy, Numba or Polars.
 _HOMES = {
-    "Itemsets": "huim.itemsets",
-    "Transactions": "huim.transactions",
-    "count": "huim.mining",
-    "explain": "huim.analysis.explanation",
+    "Itemsets": "huim.results.itemsets",
+    "Transactions": "huim.data.transactions",
+    "count": "huim.api.mining",
+    "explain": "huim.analysis.explaining",
     "generate": "huim.generator",
-    "inspect": "huim.inspection",
-    "item_thresholds": "huim.thresholds",
-    "mine": "huim.mining",
+    "inspect": "huim.results.inspection",
+    "item_thresholds": "huim.api.thresholds",
+    "mine": "huim.api.mining",
     "read": "huim.readers",
-    "stream": "huim.mining",
+    "stream": "huim.api.mining",
 }
 
 __all__ = [

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 import huim
-from huim.arrays import starts_of
-from huim.itemsets import Itemsets, Stats
+from huim.results.itemsets import Itemsets, Stats
 from huim.search.data import Found, code_type
+from huim.support.arrays import starts_of
 from tests import reference
 
 GROCERIES = Path(__file__).parents[2] / "examples" / "groceries.csv"

@@ -8,7 +8,7 @@ import time
 import pytest
 
 import huim
-from huim import watch
+from huim.query import watch
 from tests.reference import rows
 
 ENDLESS = [dict.fromkeys(range(60), 1)]

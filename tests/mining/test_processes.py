@@ -71,10 +71,10 @@ def test_a_forked_worker_mines(tmp_path):
 )
 def test_ctrl_c(call, expected):
     code = f"""
-        import logging, random, sys, huim, huim.watch
+        import logging, random, sys, huim, huim.query.watch
         rng = random.Random(0)
         baskets = [dict.fromkeys(rng.sample(range(400), 300), 1) for _ in range(400)]
-        huim.watch.HINT_EVERY = 1
+        huim.query.watch.HINT_EVERY = 1
         logging.basicConfig(stream=sys.stdout)
         try:
             huim.{call[:-1]}, progress=True)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import huim
-from huim.itemsets import to_frame
 from huim.query import check, resolve
+from huim.results.itemsets import to_frame
 from huim.search import best, descent, order, run
 from huim.search.goal import Part
 from huim.search.projection import engine, root

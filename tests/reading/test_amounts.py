@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import huim
-from huim.readers import amounts
+from huim.values import amounts
 
 
 def parse(*values, mark=None):

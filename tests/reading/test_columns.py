@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import huim
-from huim.readers.plan import make_plan
+from huim.readers.sales.plan import make_plan
 from tests.reading.helpers import baskets, exact, save
 from tests.shared_data import FOLDER, needs_data
 

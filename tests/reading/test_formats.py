@@ -13,7 +13,8 @@ import pytest
 import xlsxwriter
 
 import huim
-from huim.readers import frames, read_per_item
+from huim.readers import read_per_item
+from huim.readers.formats import frames
 from tests.reading.helpers import baskets, exact, save
 from tests.shared_data import cases
 

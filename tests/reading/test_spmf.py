@@ -10,7 +10,7 @@ from decimal import Decimal
 import pytest
 
 import huim
-from huim.readers import spmf
+from huim.readers.formats import spmf
 from tests.reading.helpers import baskets, exact, save
 
 PLAIN = b"1 3:9:4 5\n2 3 10:6:1 2 3\n"
@@ -121,7 +121,7 @@ def test_the_table_readers_are_not_imported(tmp_path):
     code = "import huim, sys; huim.read(sys.argv[1]); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, save(tmp_path, PLAIN, "a.txt")], capture_output=True)
     modules = set(done.stdout.decode().split())
-    assert "huim.readers.spmf" in modules
+    assert "huim.readers.formats.spmf" in modules
     assert not modules & {"ftfy", "fastexcel", "pandas", "pyarrow", "huim.readers.sales"}
 
 

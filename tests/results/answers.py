@@ -6,10 +6,10 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from huim.arrays import starts_of
-from huim.itemsets import Itemsets, Stats
+from huim.data.transactions import Transactions
+from huim.results.itemsets import Itemsets, Stats
 from huim.search.data import Baskets, Found, code_type
-from huim.transactions import Transactions
+from huim.support.arrays import starts_of
 from tests import reference
 
 AWKWARD = [

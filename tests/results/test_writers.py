@@ -12,10 +12,10 @@ from pathlib import Path
 import openpyxl
 import polars as pl
 import pytest
+from huim.parts import parts
 
 from huim import OutputError
-from huim.columns import to_frame
-from huim.parts import parts
+from huim.data.columns import to_frame
 from huim.writers import text, workbook
 from huim.writers.frames import write_frame, write_frames
 from huim.writers.table import shown, table

@@ -1,4 +1,4 @@
-"""A `Bag` without Spark, so that thousands of sharded searches run in seconds."""
+"""A `KeyedValues` without Spark, so that thousands of sharded searches run in seconds."""
 
 import pickle
 from collections import defaultdict

@@ -16,7 +16,8 @@ from pyspark.sql import SparkSession
 
 import huim
 import huim.spark
-from huim.spark import bag, baskets, mining, reading, results
+from huim.spark import baskets, mining, reading, results
+from huim.spark import keyed_values as bag
 from huim.spark.files import read_path
 from tests import reference
 from tests.mining.random_cases import random_baskets, random_query

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import huim
-from huim.columns import to_frame
+from huim.data.columns import to_frame
 from huim.query import Totals, check, resolve
 from huim.search.order import in_order
 from huim.spark import baskets, nodes, planner

@@ -13,12 +13,12 @@ from huim.analysis.columns import order_ids
 from huim.analysis.index import Index
 from huim.analysis.kernels import Details
 from huim.analysis.measures import ONE_ITEM_SHARE
-from huim.arrays import Ints
 from huim.search.data import Baskets, Found
+from huim.support.arrays import Ints
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
-    from huim.transactions import Transactions
+    from huim.data.transactions import Transactions
+    from huim.results.itemsets import Itemsets
 
 ROWS = 100
 """Advice is about this many of the best rows."""

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from huim.analysis.kernels import ABSENT
-from huim.arrays import Array
-from huim.transactions import Transactions
+from huim.data.transactions import Transactions
+from huim.support.arrays import Array
 
 
 def share(parts: Array, wholes: Array | np.integer) -> pl.Series:

@@ -7,11 +7,11 @@ from typing import TypeVar
 import numpy as np
 
 from huim.analysis import kernels
-from huim.analysis.kernels import ABSENT, Details, Postings, Scratch, Sets, Tally
-from huim.arrays import Array, Codes, Ints, starts_of
+from huim.analysis.kernels import ABSENT, Details, HolderSpace, Postings, Sets, Tally
 from huim.compiled.primitives import LANES
 from huim.search.data import Baskets
-from huim.threads import in_threads
+from huim.support.arrays import Array, Codes, Ints, starts_of
+from huim.support.threads import in_threads
 
 # A kernel returns after about this many postings, so that Ctrl-C is prompt and threads share the work.
 STEP = 5_000_000
@@ -58,7 +58,7 @@ class Index:
         return rarest * np.diff(starts)
 
     def _fill(
-        self, kernel: Callable[[Postings, Sets, Scratch, T], None], starts: Ints, items: Array, out: T
+        self, kernel: Callable[[Postings, Sets, HolderSpace, T], None], starts: Ints, items: Array, out: T
     ) -> T:
         codes = items.astype(np.int32, copy=False)
 
@@ -69,9 +69,11 @@ class Index:
         list(in_threads(step, steps, min(self._threads, len(steps))))
         return out
 
-    def _scratch(self) -> Scratch:
+    def _scratch(self) -> HolderSpace:
         room = self._words * 64
-        return Scratch(np.empty(room, np.int32), np.empty(room, np.int64), np.zeros(self._words, np.int64))
+        return HolderSpace(
+            np.empty(room, np.int32), np.empty(room, np.int64), np.zeros(self._words, np.int64)
+        )
 
 
 def frequencies(baskets: Baskets) -> Ints:

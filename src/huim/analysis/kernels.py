@@ -6,10 +6,10 @@ A bitmap has a bit for each basket, and is a whole number of vectors long.
 
 from typing import NamedTuple
 
-from huim.arrays import Array, Codes, Ints
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import LANES, both, count_bits, either, load, lowest_bit, store
 from huim.search.data import Baskets
+from huim.support.arrays import Array, Codes, Ints
 
 ABSENT = -1
 
@@ -63,7 +63,7 @@ class Details(NamedTuple):
     """Each item's utility in the holders, laid out as the itemsets' items are."""
 
 
-class Scratch(NamedTuple):
+class HolderSpace(NamedTuple):
     holders: Codes
     amounts: Ints
     """The itemset's utility in each holder."""
@@ -97,7 +97,7 @@ def fill_postings(data: Baskets, postings: Postings, ends: Ints) -> None:
 
 
 @kernel
-def fill_tally(postings: Postings, sets: Sets, scratch: Scratch, tally: Tally) -> None:
+def fill_tally(postings: Postings, sets: Sets, scratch: HolderSpace, tally: Tally) -> None:
     for row in range(sets.first, sets.stop):
         itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
         count, utility = _frequency(postings, itemset[0]), postings.totals[itemset[0]]
@@ -109,7 +109,7 @@ def fill_tally(postings: Postings, sets: Sets, scratch: Scratch, tally: Tally) -
 
 
 @kernel
-def fill_details(postings: Postings, sets: Sets, scratch: Scratch, details: Details) -> None:
+def fill_details(postings: Postings, sets: Sets, scratch: HolderSpace, details: Details) -> None:
     for row in range(sets.first, sets.stop):
         itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
         holders = scratch.holders[: _find_holders(postings, itemset, scratch)]
@@ -120,7 +120,7 @@ def fill_details(postings: Postings, sets: Sets, scratch: Scratch, details: Deta
 
 
 @kernel
-def fill_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
+def fill_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
     """Put the holders and their amounts in `scratch`, and return their number."""
     count = _find_holders(postings, itemset, scratch)
     for item in itemset:
@@ -143,7 +143,7 @@ def copy_unmoved(starts: Ints, items: Array, rows: Ints, moved: Ints, copy: Arra
 
 
 @compiled
-def _find_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
+def _find_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
     """Put the holders in `scratch`, with amounts of zero, and return their number."""
     rarest, all_have_bitmaps = itemset[0], True
     for item in itemset:
@@ -164,7 +164,7 @@ def _find_holders(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
 
 
 @inlined
-def _intersect_bitmaps(postings: Postings, itemset: Codes, scratch: Scratch) -> int:
+def _intersect_bitmaps(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
     seen, count = scratch.seen, 0
     _mark_bitmap(postings, itemset[0], seen)
     for item in itemset[1:]:

@@ -9,13 +9,13 @@ import polars as pl
 
 from huim.analysis.columns import order_ids, share
 from huim.analysis.index import Index
-from huim.arrays import Ints
-from huim.columns import amounts, lists
+from huim.data.columns import amounts, lists
 from huim.search.data import Found
+from huim.support.arrays import Ints
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
-    from huim.transactions import Transactions
+    from huim.data.transactions import Transactions
+    from huim.results.itemsets import Itemsets
 
 ONE_ORDER_SHARE, ONE_ITEM_SHARE = 0.5, 0.8
 ONE_ORDER = f"one order brings over {ONE_ORDER_SHARE:.0%} of the utility"

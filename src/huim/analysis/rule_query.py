@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from huim.analysis.options import RuleOptions
+from huim.data.selection import as_labels
+from huim.data.transactions import Transactions
 from huim.errors import QueryError
 from huim.options.asking import DEFAULT_MAX_RESULTS
+from huim.options.rules import RuleOptions
 from huim.query.numbers import number, share, whole_number
-from huim.selection import as_labels
-from huim.transactions import Transactions
 
 _LEAST = {"min_confidence": share, "min_utility_confidence": share, "min_lift": number}
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from huim.analysis.index import STEP, Index, runs_of
 from huim.analysis.kernels import Tally, copy_unmoved
-from huim.arrays import Array, Flags, Ints, positions_in, starts_of
 from huim.search.data import Found
+from huim.support.arrays import Array, Flags, Ints, positions_in, starts_of
 
 
 class Side(NamedTuple):

@@ -4,9 +4,9 @@ import polars as pl
 
 from huim.cli.output import Output
 from huim.cli.terminal import note, say, show_table, terminal_width
-from huim.itemsets import Itemsets, Stats
 from huim.options.spelling import as_flags
-from huim.wording import counted
+from huim.results.itemsets import Itemsets, Stats
+from huim.support.wording import counted
 from huim.writers.display import SHARES, distinctly_named, for_people, headline, shortened
 from huim.writers.results import write_itemsets
 

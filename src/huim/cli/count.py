@@ -23,11 +23,11 @@ def command(source: str, spark: str | None, **options: Any) -> None:
     """
     options.setdefault("progress", sys.stderr.isatty())
     if spark:
-        from huim.spark.command import count as count_on_spark
+        from huim.cli.on_spark import count as count_on_spark
 
         say(str(count_on_spark(spark, source, options)))
     else:
-        from huim.mining import count
+        from huim.api.mining import count
 
         check_local(options)
         transactions, options = read_source(source, options)

@@ -31,8 +31,8 @@ def command(source: str, items: tuple[str, ...], show: str | None, output: Outpu
     Gives its measures, the orders that hold it, refunds that were not netted, and the best items to add.
     Each ITEM is a label or a display name.
     """
-    from huim.analysis.explanation import explain
-    from huim.analysis.story import SHARES, story
+    from huim.analysis.explaining import explain
+    from huim.writers.explanation import SHARES, story
 
     explanation = explain(read_source(source, options)[0], items)
     if show is None and output.format == "table":

@@ -17,7 +17,7 @@ from huim.errors import Interrupted, LimitError, OutputError
 from huim.writers.targets import ITEMSET_FORMATS
 
 if TYPE_CHECKING:
-    from huim.transactions import Transactions
+    from huim.data.transactions import Transactions
 
 
 def _switch(name: str, heading: str, help: str) -> Callable[[F], F]:
@@ -75,8 +75,8 @@ def _check_output(output: Output, measures: bool, stats: bool, piecemeal: str | 
 def _mine(
     transactions: Transactions, options: dict[str, Any], output: Output, measures: bool, stats: bool
 ) -> None:
+    from huim.api.mining import mine
     from huim.cli.answer import show_answer, show_best_so_far, show_stats
-    from huim.mining import mine
 
     try:
         itemsets = mine(transactions, **options)
@@ -90,8 +90,8 @@ def _mine(
 
 
 def _stream(transactions: Transactions, options: dict[str, Any], output: Output) -> None:
-    from huim.mining import batches
-    from huim.wording import counted
+    from huim.api.mining import batches
+    from huim.support.wording import counted
     from huim.writers.results import write_batches
 
     with output.opened() as sink:
@@ -100,7 +100,7 @@ def _stream(transactions: Transactions, options: dict[str, Any], output: Output)
 
 
 def _mine_on_spark(master: str, source: str, options: dict[str, Any], output: Output) -> None:
-    from huim.spark.command import run
+    from huim.cli.on_spark import run
     from huim.writers.results import write_rows
 
     with run(master, source, options) as frames, output.opened() as sink:

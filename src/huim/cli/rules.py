@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from huim.analysis.options import RuleFilters
 from huim.cli.flags import Command, flags
 from huim.cli.output import Output, output_flags
 from huim.cli.source import read_source
 from huim.cli.terminal import note, terminal_width
 from huim.options import QueryOptions, ReadOptions, RunOptions
+from huim.options.rules import RuleFilters
 
 ROWS_ON_SCREEN = 100
 WIDE = 110
@@ -30,10 +30,10 @@ def command(source: str, output: Output, **options: Any) -> None:
     Mines itemsets as `huim mine` does, and splits each into rules: if a basket has the antecedent, offer the
     consequent. --max-results and --time-limit apply to the itemsets and to the rules.
     """
-    from huim.analysis.cross_selling import mine_rules
-    from huim.analysis.rules import SHARES
+    from huim.analysis.cross_selling import SHARES
+    from huim.api.cross_selling import mine_rules
     from huim.cli.answer import note_assumptions
-    from huim.wording import counted
+    from huim.support.wording import counted
     from huim.writers.display import headline
 
     options.setdefault("progress", sys.stderr.isatty())

@@ -11,7 +11,7 @@ from huim.cli.terminal import note
 from huim.options import ReadOptions
 
 if TYPE_CHECKING:
-    from huim.transactions import Transactions
+    from huim.data.transactions import Transactions
 
 
 def read_source(source: str, options: Mapping[str, Any]) -> tuple[Transactions, dict[str, Any]]:

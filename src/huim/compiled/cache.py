@@ -18,7 +18,7 @@ from typing import Any
 import numba
 from numba.core import caching, compiler, serialize
 
-from huim.files import replacing
+from huim.support.files import replacing
 
 PACKAGE = Path(__file__).parent.parent
 

@@ -10,15 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.random import RandomState  # Unlike `Generator`, it gives the same numbers in every release.
 
-from huim.arrays import Ints, starts_of
+from huim.data.assembly import MAX_ENTRIES, assemble
+from huim.data.transactions import Transactions
 from huim.errors import LimitError, QueryError
 from huim.generator.kernels import Catalogue, fill_baskets, link_patterns
-from huim.machine import free_memory
 from huim.options.generating import GenerateOptions
-from huim.readers.assembly import MAX_ENTRIES, assemble
 from huim.search.data import Baskets
-from huim.threads import in_threads
-from huim.transactions import Transactions
+from huim.support.arrays import Ints, starts_of
+from huim.support.machine import free_memory
+from huim.support.threads import in_threads
 
 PIECE = 1 << 19
 """About how many entries are drawn from one seed, so that the number of threads makes no difference."""

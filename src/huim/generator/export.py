@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from huim.arrays import Bytes, Ints
+from huim.data.transactions import Transactions
 from huim.generator import PIECE
 from huim.generator.kernels import spell_baskets
-from huim.threads import in_threads
-from huim.transactions import Transactions
+from huim.support.arrays import Bytes, Ints
+from huim.support.threads import in_threads
 
 BYTES_PER_NUMBER = 20
 

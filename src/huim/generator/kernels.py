@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Bytes, Codes, Ints
 from huim.compiled import compiled, inlined, kernel
+from huim.support.arrays import Array, Bytes, Codes, Ints
 
 PATIENCE = 20
 """After this many patterns in a row have added nothing to a basket, any item may join it."""

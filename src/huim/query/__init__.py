@@ -1,6 +1,6 @@
 """From a user's options to a search's goal: checked first on their own, and then against the data."""
 
 from huim.query.checks import Query, Settings, check
-from huim.query.resolve import Question, Totals, resolve
+from huim.query.resolve import ResolvedQuery, Totals, resolve
 
-__all__ = ["Query", "Question", "Settings", "Totals", "check", "resolve"]
+__all__ = ["Query", "ResolvedQuery", "Settings", "Totals", "check", "resolve"]

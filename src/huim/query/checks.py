@@ -7,11 +7,11 @@ from fractions import Fraction
 from typing import Any
 
 from huim.errors import QueryError
-from huim.machine import cores
 from huim.options import Options, QueryOptions, ReadOptions
 from huim.options.asking import ALGORITHMS, KINDS
 from huim.query import numbers
 from huim.query.numbers import Quantity
+from huim.support.machine import cores
 
 MOST_THREADS = 1024
 THRESHOLDS = frozenset({"min_utility", "item_min_utility", "beta"})

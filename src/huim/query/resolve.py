@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from huim.arrays import Ints
+from huim.data.transactions import Transactions
 from huim.errors import QueryError
 from huim.query import numbers
 from huim.query.checks import THRESHOLDS, Query
 from huim.readers import read_per_item
 from huim.search.data import MAX_TOTAL
 from huim.search.goal import NO_LIMIT, Goal
-from huim.transactions import Transactions
+from huim.support.arrays import Ints
 
 UNLISTED = -1
 ASSUMED_TOP_K = 100
@@ -29,7 +29,7 @@ class Totals(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Question:
+class ResolvedQuery:
     """A goal, and how to tell the user what was asked."""
 
     goal: Goal
@@ -38,7 +38,7 @@ class Question:
     notes: tuple[str, ...]
 
 
-def resolve(query: Query, data: Transactions, assume: bool, totals: Totals | None = None) -> Question:
+def resolve(query: Query, data: Transactions, assume: bool, totals: Totals | None = None) -> ResolvedQuery:
     """Make the goal. With `assume`, a query that sets no threshold and no `top_k` gets a sensible one."""
     n_baskets = totals.baskets if totals else len(data)
     assumed = _assumptions(query, n_baskets) if assume else {}
@@ -61,7 +61,7 @@ def resolve(query: Query, data: Transactions, assume: bool, totals: Totals | Non
         kind=query.kind,
         top_k=query.top_k,
     )
-    return Question(replace(goal, **assumed), {**query.given, **assumed}, tuple(assumed), notes)
+    return ResolvedQuery(replace(goal, **assumed), {**query.given, **assumed}, tuple(assumed), notes)
 
 
 def _overview(n_baskets: int) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def _thresholds(
 ) -> tuple[Ints, tuple[str, ...]]:
     """Return each item's threshold in the data's units, and any notes."""
     if "beta" in query.given:
-        from huim.thresholds import thresholds_in_units
+        from huim.api.thresholds import thresholds_in_units
 
         return thresholds_in_units(data, query.given["beta"], query.given.get("glmu", 0)), ()
     table = query.given.get("item_min_utility")

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from huim.compiled import clock
+from huim.data.transactions import Transactions
 from huim.query.checks import THRESHOLDS
-from huim.query.resolve import Question
+from huim.query.resolve import ResolvedQuery
 from huim.search.data import Found
 from huim.search.goal import NO_LIMIT, Goal
 from huim.search.run import Run
-from huim.transactions import Transactions
 
 SECONDS = 0.5
 LOOSE: dict[str, Any] = {
@@ -27,7 +27,7 @@ LOOSE: dict[str, Any] = {
 }
 
 
-def why_empty(question: Question, data: Transactions, may_search: bool) -> str:
+def why_empty(question: ResolvedQuery, data: Transactions, may_search: bool) -> str:
     """Name the option that was too strict. Short searches, each without one option, find it."""
     if len(data.baskets.items) == 0:
         return "Nothing was found: the data has no items."
@@ -51,7 +51,7 @@ def why_empty(question: Question, data: Transactions, may_search: bool) -> str:
     return "Nothing was found: every itemset makes a loss."
 
 
-def _shown(question: Question, name: str) -> str:
+def _shown(question: ResolvedQuery, name: str) -> str:
     value = question.options[name]
     return f"`{name}`" if name == "item_min_utility" else f"`{name}={value!r}`"
 

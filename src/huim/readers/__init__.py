@@ -11,14 +11,14 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import IO, Any, Unpack, cast
 
+from huim.data.transactions import Transactions
 from huim.errors import InputError, QueryError
-from huim.forks import fork_safe
 from huim.options import PerItem, ReadOptions
 from huim.options.reading import BAD_ROWS, DECIMAL_MARKS, RETURNS
-from huim.readers.mappings import read_mappings
-from huim.readers.spmf import is_spmf, read_spmf
-from huim.readers.streams import opened, path_of, reading
-from huim.transactions import Transactions
+from huim.readers.formats.mappings import read_mappings
+from huim.readers.formats.spmf import is_spmf, read_spmf
+from huim.readers.formats.streams import opened, path_of, reading
+from huim.support.forks import fork_safe
 
 __all__ = ["Source", "check_options", "read", "read_per_item"]
 
@@ -51,9 +51,9 @@ def _read(source: Source, options: ReadOptions) -> Transactions:
     if hasattr(source, "readline"):
         return _read_file(cast(IO[bytes], source), options)
 
-    from huim.readers.frames import frame_table, records_table
-    from huim.readers.sales import read_sales
-    from huim.readers.sources import open_table
+    from huim.readers.formats.frames import frame_table, records_table
+    from huim.readers.formats.sources import open_table
+    from huim.readers.sales.baskets import read_sales
 
     if table := open_table(source, options) if isinstance(source, str) else frame_table(source):
         return read_sales(table, options)
@@ -87,8 +87,8 @@ def _read_file(source: str | IO[bytes], options: ReadOptions) -> Transactions:
         text = stream.as_utf8(options.get("encoding"))
         if is_spmf(text) and not (options.get("order") and options.get("item")):
             return _finish(read_spmf(text), options)
-        from huim.readers.sales import read_sales
-        from huim.readers.sources import stream_table
+        from huim.readers.formats.sources import stream_table
+        from huim.readers.sales.baskets import read_sales
 
         return read_sales(stream_table(text, options), options)
 

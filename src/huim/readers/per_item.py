@@ -8,15 +8,15 @@ import polars as pl
 
 from huim.errors import InputError
 from huim.options import PerItem, ReadOptions
-from huim.readers import amounts
-from huim.readers.delimited import SEPARATORS
-from huim.readers.distinct import matches, trimmed
+from huim.readers.formats.delimited import SEPARATORS
+from huim.readers.formats.mappings import number_text
+from huim.readers.formats.sources import open_table
+from huim.readers.formats.table import Table, side_options
 from huim.readers.headers import candidates, key_of, keys_of, listed
-from huim.readers.labels import SUMMARY, TOTAL, label_text
-from huim.readers.mappings import number_text
 from huim.readers.priced import plain_decimals
-from huim.readers.sources import open_table
-from huim.readers.table import Table, side_options
+from huim.values import amounts
+from huim.values.distinct import matches, trimmed
+from huim.values.labels import SUMMARY, TOTAL, label_text
 
 THRESHOLDS = ("minutility", "minimumutility", "itemminutility", "minutil", "threshold", "mu", "miu")
 

@@ -5,13 +5,13 @@ from decimal import Decimal
 
 import polars as pl
 
+from huim.data.assembly import assemble
+from huim.data.transactions import Transactions
 from huim.errors import InputError
-from huim.readers.amounts import EXACT
-from huim.readers.assembly import assemble
 from huim.readers.headers import listed
-from huim.readers.labels import label_text
-from huim.readers.units import MONEY, to_units, too_large
-from huim.transactions import Transactions
+from huim.values.amounts import EXACT
+from huim.values.labels import label_text
+from huim.values.units import MONEY, to_units, too_large
 
 
 def unit_values(labels: pl.Series, prices: pl.DataFrame) -> pl.Series:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from huim.errors import OutputError
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
+    from huim.results.itemsets import Itemsets
 
 
 def require_extra() -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from huim.report.best import Best, Part
 from huim.report.style import COLORS, FAINT, WIDE, Figure, as_text, axis, figure, hidden_axis
-from huim.wording import counted
+from huim.support.wording import counted
 
 MOST_SEGMENTS = 5
 LONGEST_NAME = 36
@@ -22,7 +22,7 @@ class Segment(NamedTuple):
     color: str
 
 
-class Block(NamedTuple):
+class PlacedSegment(NamedTuple):
     """A segment in its place."""
 
     segment: Segment
@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
 def bars(best: Best, rows: int, characters: int) -> Figure:
     colors: dict[int, str] = {}
-    blocks: list[Block] = []
+    blocks: list[PlacedSegment] = []
     texts, top = [], 0
     for row, parts in enumerate(best.parts[:rows]):
         segments = _segments(parts, best, colors)
@@ -68,11 +68,11 @@ def _segments(parts: list[Part], best: Best, colors: dict[int, str]) -> list[Seg
     return segments
 
 
-def _stacked(segments: list[Segment], middle: int) -> Iterator[Block]:
+def _stacked(segments: list[Segment], middle: int) -> Iterator[PlacedSegment]:
     """Stack gains to the right of zero, and losses to its left."""
     ends = {True: 0.0, False: 0.0}
     for segment in segments:
-        yield Block(segment, ends[segment.utility > 0], middle)
+        yield PlacedSegment(segment, ends[segment.utility > 0], middle)
         ends[segment.utility > 0] += segment.utility
 
 
@@ -98,7 +98,7 @@ def _text(text: str, **place: Any) -> dict[str, Any]:
     return {"text": text, "showarrow": False, "align": "left", "xanchor": "left", "borderpad": 0, **place}
 
 
-def _trace(blocks: list[Block], best: Best) -> dict[str, Any]:
+def _trace(blocks: list[PlacedSegment], best: Best) -> dict[str, Any]:
     segments = [block.segment for block in blocks]
     return {
         "type": "bar",

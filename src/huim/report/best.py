@@ -13,15 +13,15 @@ import polars as pl
 from huim.analysis.columns import captions
 from huim.analysis.index import Index
 from huim.analysis.measures import measure
-from huim.columns import to_frame
+from huim.data.columns import to_frame
+from huim.data.transactions import Transactions
 from huim.search.data import Found
-from huim.transactions import Transactions
 from huim.writers.display import SHARES
 from huim.writers.table import shown
 from huim.writers.visible import ESCAPES
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
+    from huim.results.itemsets import Itemsets
 
 MOST_ROWS, MOST_ITEMS = 1_000, 30_000
 """A browser stays quick with this many itemsets, or this many items in all of them."""

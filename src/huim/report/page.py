@@ -25,7 +25,7 @@ from huim.report.style import NARROW, WIDE, Figure
 from huim.writers.visible import visible
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
+    from huim.results.itemsets import Itemsets
 
 
 class Column(NamedTuple):

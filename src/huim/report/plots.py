@@ -14,7 +14,7 @@ from huim.report.scatter import scatter
 from huim.report.style import WIDE, Figure
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
+    from huim.results.itemsets import Itemsets
 
 BARS, NETWORK_ITEMS = 12, 24
 

@@ -4,10 +4,10 @@ from threading import Lock
 
 import numpy as np
 
-from huim.arrays import Ints
 from huim.search.data import Found
 from huim.search.engine import Cutoff
 from huim.search.order import in_order
+from huim.support.arrays import Ints
 
 SLACK = 500  # itemsets that are held beyond a multiple of k, so that a small k does not sort at every step
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Codes, Ints
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, copy
 from huim.search.data import Found, code_type
 from huim.search.scratch import own_words, scratch
 from huim.search.words import sort_words
+from huim.support.arrays import Codes, Ints
 
 MOST_OPTIONAL = 8
 MOST_AT_ONCE = 2**MOST_OPTIONAL

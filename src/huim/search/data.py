@@ -1,12 +1,14 @@
 """What the search takes and what it gives back. Items are codes from 0, numbered in label order."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Codes, Ints, starts_of
 from huim.compiled import kernel
 from huim.compiled.primitives import copy
+from huim.support.arrays import Array, Codes, Ints, starts_of
 
 # Gains and losses together, without their signs, stay below this, so that no sum or bound can overflow.
 MAX_TOTAL = 2**62
@@ -50,6 +52,18 @@ class Found(NamedTuple):
         """Return the first itemsets."""
         starts = self.starts[: size + 1]
         return Found(starts, self.items[: starts[-1]], self.utilities[:size], self.counts[:size])
+
+    def between(self, begin: int, end: int) -> "Found":
+        """Return a run of itemsets. It shares their items, utilities and counts."""
+        starts = self.starts[begin : end + 1]
+        items = self.items[starts[0] : starts[-1]]
+        return Found(starts - starts[0], items, self.utilities[begin:end], self.counts[begin:end])
+
+    def runs(self, items: int) -> Iterator["Found"]:
+        """Split the itemsets into one or more runs of about this many items."""
+        cuts = np.searchsorted(self.starts, np.arange(items, len(self.items), items)).tolist()
+        inner = sorted(set(cuts) - {self.size})
+        return (self.between(begin, end) for begin, end in pairwise([0, *inner, self.size]))
 
     def take(self, rows: Ints) -> "Found":
         """Return these itemsets, in this order."""

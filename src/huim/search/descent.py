@@ -13,13 +13,13 @@ from math import isqrt, log
 
 import numpy as np
 
-from huim.arrays import Array, Ints
 from huim.search.best import Best
 from huim.search.data import MAX_TOTAL, Found
 from huim.search.engine import Cutoff
 from huim.search.goal import Goal
 from huim.search.prepare import Survey
 from huim.search.words import LARGEST
+from huim.support.arrays import Array, Ints
 
 FLOOD, FLOOD_PER_K = 5000, 4
 FEWEST_TO_FIT = 8

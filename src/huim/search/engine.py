@@ -5,10 +5,10 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from huim.arrays import Ints
 from huim.compiled import inlined
 from huim.compiled.primitives import atomic_add
 from huim.search.buffer import Buffer
+from huim.support.arrays import Ints
 
 
 class Branches(NamedTuple):

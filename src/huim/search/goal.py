@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from huim.arrays import Flags, Ints
+from huim.support.arrays import Flags, Ints
 
 NO_LIMIT = 2**31
 

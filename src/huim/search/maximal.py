@@ -4,10 +4,10 @@ from collections.abc import Generator
 
 import numpy as np
 
-from huim.arrays import Array, Ints
 from huim.compiled import inlined, kernel
 from huim.compiled.primitives import LANES, at_least, both, load, splat, store
 from huim.search.data import Found
+from huim.support.arrays import Array, Ints
 
 ALL_LANES = 2**LANES - 1
 BLOCK = 64 * LANES

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from huim.arrays import Ints, starts_of
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import bit_length, copy
 from huim.search.data import Found, code_type
-from huim.threads import each
+from huim.support.arrays import Ints, starts_of
+from huim.support.threads import each
 
 BUCKET = 2**15
 BIN_BITS = 10  # utilities share a bin if they agree in this many leading bits

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Flags, Ints, positions_in, starts_of
 from huim.compiled import kernel
 from huim.search.data import Baskets
 from huim.search.words import gains_of
+from huim.support.arrays import Array, Flags, Ints, positions_in, starts_of
 
 ITEM = np.dtype(
     [("gains", np.int64), ("count", np.int64), ("twu", np.int64), ("least", np.int64)], align=True

@@ -9,7 +9,7 @@ import weakref
 import numpy as np
 from numpy.typing import DTypeLike
 
-from huim.arrays import Array, Bytes, Ints
+from huim.support.arrays import Array, Bytes, Ints
 
 CACHE_LINE = 64
 SMALLEST, MOST_KEPT = 2**16, 2**27

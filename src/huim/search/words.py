@@ -1,6 +1,5 @@
 """Summing and sorting a few words inside a kernel, by vectors and so without mispredicted branches."""
 
-from huim.arrays import Ints
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import (
     LANES,
@@ -15,6 +14,7 @@ from huim.compiled.primitives import (
     store,
     total,
 )
+from huim.support.arrays import Ints
 
 LARGEST = 2**63 - 1
 RUN = 32

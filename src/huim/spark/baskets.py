@@ -11,15 +11,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from huim.arrays import Array, Ints, starts_of
-from huim.readers.assembly import assemble, check_size
-from huim.readers.distinct import codes_in
-from huim.readers.sales import note_on_returns
-from huim.readers.units import rescale, too_large
+from huim.data.assembly import assemble, check_size
+from huim.data.transactions import Transactions
+from huim.readers.sales.baskets import note_on_returns
 from huim.search.data import MAX_TOTAL, Baskets
-from huim.spark.bag import Bag
+from huim.spark.keyed_values import KeyedValues
 from huim.spark.values import Block, Pair, joined, sums_of, totals_by
-from huim.transactions import Transactions
+from huim.support.arrays import Array, Ints, starts_of
+from huim.values.distinct import codes_in
+from huim.values.units import rescale, too_large
 
 BLOCK = 1_000_000  # lines
 DATA, TOTALS = 0, 1
@@ -32,7 +32,7 @@ class SparkTransactions:
     `unpersist()`, or the end of a `with` block, frees their space.
     """
 
-    stored: Bag
+    stored: KeyedValues
     catalogue: Transactions
     """The labels, names, scale and notes, with one basket that holds all of each item's gains."""
     size: int
@@ -67,7 +67,7 @@ class SparkTransactions:
         return self.catalogue.notes
 
     @property
-    def blocks(self) -> Bag:
+    def blocks(self) -> KeyedValues:
         return self.stored.without([TOTALS])
 
     def unpersist(self) -> None:
@@ -106,7 +106,7 @@ class Totals(NamedTuple):
         return Totals(*sums)._replace(divisors=np.gcd(self.divisors, other.divisors))
 
 
-def gather(pieces: Bag, n_lines: int, catalogue: Transactions, returns: int = 0) -> SparkTransactions:
+def gather(pieces: KeyedValues, n_lines: int, catalogue: Transactions, returns: int = 0) -> SparkTransactions:
     """Bring each order's lines together, in blocks. `catalogue` has all labels and the finest scale."""
     labels, scale, n_blocks = catalogue.labels, catalogue.scale, -(-n_lines // BLOCK)
 

@@ -9,9 +9,9 @@ from pyspark.sql import DataFrame, SparkSession
 from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers import check_options
-from huim.readers.delimited import FIRST_ROWS, layout_of
-from huim.readers.spmf import is_spmf
-from huim.readers.streams import Stream
+from huim.readers.formats.delimited import FIRST_ROWS, layout_of
+from huim.readers.formats.spmf import is_spmf
+from huim.readers.formats.streams import Stream
 from huim.spark.baskets import SparkTransactions
 from huim.spark.reading import read_rows
 

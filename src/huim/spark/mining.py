@@ -12,8 +12,9 @@ from pyspark.sql import DataFrame
 from huim.errors import Interrupted, LimitError, QueryError
 from huim.options.asking import DEFAULT_MAX_RESULTS
 from huim.options.sharding import ShardOptions, SparkOptions
-from huim.query import Query, Question, Settings, Totals, check, numbers, resolve
+from huim.query import Query, ResolvedQuery, Settings, Totals, check, numbers, resolve
 from huim.query.strictness import why_empty
+from huim.query.watch import ways_out
 from huim.spark.baskets import SparkTransactions
 from huim.spark.cluster import cores, spark_errors
 from huim.spark.planner import Sizing
@@ -21,7 +22,6 @@ from huim.spark.reading import read
 from huim.spark.results import to_spark
 from huim.spark.search import OverrunError, Search
 from huim.spark.tasks import Report
-from huim.watch import ways_out
 
 SHARDS_PER_CORE = 4
 SHARD_MEMORY = "600MB"
@@ -71,7 +71,7 @@ def count(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]
         return search.size
 
 
-def notes_on(data: SparkTransactions, question: Question, search: Search) -> tuple[str, ...]:
+def notes_on(data: SparkTransactions, question: ResolvedQuery, search: Search) -> tuple[str, ...]:
     if search.size:
         return question.notes
     return *question.notes, why_empty(question, data.catalogue, may_search=False)
@@ -93,7 +93,7 @@ def check_all(options: Mapping[str, Any]) -> tuple[Query, Settings, int | None, 
 @contextmanager
 def searched(
     source: DataFrame | SparkTransactions, options: SparkOptions, keep: bool
-) -> Iterator[tuple[SparkTransactions, Question, Search]]:
+) -> Iterator[tuple[SparkTransactions, ResolvedQuery, Search]]:
     """Run the search, and afterwards free all that it cached."""
     query, settings, shards, memory = check_all(options)
     if keep and settings.max_results is None:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Ints, starts_of
 from huim.search.data import MAX_TOTAL, Found, code_type
 from huim.search.goal import Goal
 from huim.spark.values import Columns, sums_of, totals_by
+from huim.support.arrays import Array, Ints, starts_of
 
 # The memory that a shard's search takes, rounded up. benchmarks/spark.py shows the workers' real peak.
 ENTRY_BYTES, BASKET_BYTES = 64, 128

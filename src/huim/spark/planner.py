@@ -11,8 +11,8 @@ from huim.errors import LimitError
 from huim.search.data import MAX_TOTAL, Found
 from huim.search.goal import Goal
 from huim.spark import nodes, shards, tasks
-from huim.spark.bag import Bag
 from huim.spark.baskets import SparkTransactions
+from huim.spark.keyed_values import KeyedValues
 from huim.spark.nodes import Node, Survey
 from huim.spark.shards import Shard
 from huim.spark.values import REPORT, Block, Columns, Pair, joined
@@ -62,7 +62,7 @@ class Planner:
         self.shards += packed
         return found
 
-    def pieces(self, chosen: list[Shard], witnessed: bool = True) -> Bag:
+    def pieces(self, chosen: list[Shard], witnessed: bool = True) -> KeyedValues:
         """Return each shard's baskets, in pieces under its position in the list."""
         n_items, witnessed = len(self.goal.thresholds), witnessed and self._witnessed
         return self._data.blocks.map(lambda block: shards.cut(chosen, Columns(block, n_items), witnessed))

@@ -10,24 +10,25 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, types
 from pyspark.sql import functions as sql
 
+from huim.data.transactions import Transactions
 from huim.errors import InputError, QueryError
 from huim.options import ReadOptions
-from huim.readers import check_options, identity
-from huim.readers.chooser import Chooser
-from huim.readers.distinct import codes_in, is_text
+from huim.readers import check_options
+from huim.readers.columns import identity
+from huim.readers.columns.chooser import Chooser
 from huim.readers.headers import distinct_headers
-from huim.readers.labels import sort_labels
-from huim.readers.lines import Lines, Plan
-from huim.readers.plan import make_plan, wanted_columns
 from huim.readers.priced import unit_profits
-from huim.readers.sales import usual_names
-from huim.readers.units import to_units
+from huim.readers.sales.baskets import usual_names
+from huim.readers.sales.lines import Lines, Plan
+from huim.readers.sales.plan import make_plan, wanted_columns
 from huim.search.data import Baskets
-from huim.spark.bag import Bag
 from huim.spark.baskets import DATA, TOTALS, Piece, SparkTransactions, gather
 from huim.spark.cluster import spark_errors
+from huim.spark.keyed_values import KeyedValues
 from huim.spark.values import Pair, narrow
-from huim.transactions import Transactions
+from huim.values.distinct import codes_in, is_text
+from huim.values.labels import sort_labels
+from huim.values.units import to_units
 
 SAMPLE = 20_000  # rows
 PIECE = 500_000
@@ -87,7 +88,7 @@ def read_rows(frame: DataFrame, options: ReadOptions, text_labels: bool = False)
         if plan.order_level:  # These columns are filled in from an order's first line.
             ids = (sql.trim(rows.columns[header].cast("string")) for header in plan.order)
             inputs = inputs.repartition(1 + n_rows // PIECE, *ids)
-        pieces = Bag.of(rows.select(plan.inputs, inputs), reader.pieces).keep()
+        pieces = KeyedValues.of(rows.select(plan.inputs, inputs), reader.pieces).keep()
         try:
             nothing = reader.summary(reader.lines(reader.sample.clear()), scale=0)
             [summary] = pieces.without([DATA]).merged(lambda each: [_total(nothing, each)]) or [nothing]

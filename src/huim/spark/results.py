@@ -12,21 +12,21 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from huim.arrays import starts_of
-from huim.columns import to_frame
+from huim.data.columns import to_frame
+from huim.data.transactions import Transactions
 from huim.search.data import Found, code_type
 from huim.search.order import in_order
-from huim.spark.bag import Bag, free, keep
 from huim.spark.baskets import SparkTransactions
+from huim.spark.keyed_values import KeyedValues, free, keep
 from huim.spark.tasks import in_batches, whole
-from huim.transactions import Transactions
+from huim.support.arrays import starts_of
 
 PARTITION = 250_000  # itemsets
 CODES = "units long, length long, codes array<int>, count int"
 
 
 def to_spark(
-    data: SparkTransactions, held: list[Found], stored: list[Bag], size: int, complete: bool = True
+    data: SparkTransactions, held: list[Found], stored: list[KeyedValues], size: int, complete: bool = True
 ) -> DataFrame:
     """Sort and label `size` itemsets. Unless `complete` there may be more, which are left out."""
     catalogue, n_baskets = replace(data.catalogue, unit_profits=None), len(data)
@@ -44,7 +44,7 @@ def to_spark(
 
 
 def to_frames(
-    data: SparkTransactions, held: list[Found], stored: list[Bag], size: int
+    data: SparkTransactions, held: list[Found], stored: list[KeyedValues], size: int
 ) -> Iterator[pl.DataFrame]:
     """Sort the itemsets, and fetch and label one partition at a time."""
     n_items = len(data.supports)
@@ -52,13 +52,13 @@ def to_frames(
     batches: Iterable[Found] = [found]
     if size > found.size:
         rows = _sorted(found, stored, size, complete=True)
-        batches = Bag.of(
+        batches = KeyedValues.of(
             rows, lambda batches: ((0, _from_rows(batch, n_items)) for batch in batches)
         ).in_turn()
     return (_labelled(batch, data.catalogue, len(data)) for batch in batches)
 
 
-def _sorted(found: Found, stored: list[Bag], size: int, complete: bool) -> DataFrame:
+def _sorted(found: Found, stored: list[KeyedValues], size: int, complete: bool) -> DataFrame:
     """Return a row of codes for each itemset, in result order. Codes sort as labels do, and are smaller."""
 
     def to_rows(batch: Found | None) -> list[pa.RecordBatch]:

@@ -7,7 +7,7 @@ from math import inf
 
 import numpy as np
 
-from huim.columns import lists
+from huim.data.columns import lists
 from huim.errors import LimitError
 from huim.query import Settings
 from huim.search.best import Best
@@ -16,8 +16,8 @@ from huim.search.engine import Cutoff
 from huim.search.goal import Goal
 from huim.search.order import in_order
 from huim.spark import tasks
-from huim.spark.bag import Bag
 from huim.spark.baskets import SparkTransactions
+from huim.spark.keyed_values import KeyedValues
 from huim.spark.planner import Planner, Sizing
 from huim.spark.shards import Shard
 from huim.spark.tasks import Limits, Report
@@ -47,9 +47,9 @@ class Search:
         self._most = inf if settings.max_results is None else settings.max_results
         self._deadline = time.time() + (inf if settings.time_limit is None else settings.time_limit)
         self._planner = Planner(data, replace(goal, top_k=None) if goal.kind == "maximal" else goal, sizing)
-        self._kept: list[Bag] = []
+        self._kept: list[KeyedValues] = []
         self.held: list[Found] = []
-        self.stored: list[Bag] = []
+        self.stored: list[KeyedValues] = []
         self.size = 0
         self.reports: list[Report] = []
 
@@ -110,7 +110,7 @@ class Search:
         if best.size == k:
             self._planner.raise_thresholds(int(best.utilities[-1]))
 
-    def _gather_best(self, bag: Bag, k: int) -> list[Report]:
+    def _gather_best(self, bag: KeyedValues, k: int) -> list[Report]:
         """Add a bag's best k to `held`. An executor picks them, so that the driver gets no more."""
         n_items = len(self._goal.thresholds)
 
@@ -164,7 +164,7 @@ class Search:
             found += self._planner.split_nodes()
         return found
 
-    def _store(self, shards: list[Shard], limits: Limits) -> tuple[Bag, list[Report]]:
+    def _store(self, shards: list[Shard], limits: Limits) -> tuple[KeyedValues, list[Report]]:
         bag = self._searches(shards, [limits] * len(shards)).keep()
         self._kept.append(bag)
         reports = bag.reports() if shards else []
@@ -173,7 +173,7 @@ class Search:
             bag = self._searches(shards, [limits._replace(deadline=inf)] * len(shards))
         return bag, reports
 
-    def _searches(self, shards: list[Shard], limits: list[Limits]) -> Bag:
+    def _searches(self, shards: list[Shard], limits: list[Limits]) -> KeyedValues:
         goal, threads = self._planner.goal, self._sizing.threads
 
         def search(number: int, pieces: Iterator[Block]) -> Iterator[Pair]:

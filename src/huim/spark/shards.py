@@ -7,10 +7,10 @@ from math import ceil
 
 import numpy as np
 
-from huim.arrays import Array, Ints, starts_of
 from huim.search.goal import Goal, Part
 from huim.spark.nodes import PREFIX, Node, Survey
 from huim.spark.values import Block, Columns, sums_of
+from huim.support.arrays import Array, Ints, starts_of
 
 
 @dataclass(frozen=True, eq=False)

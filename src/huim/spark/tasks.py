@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Ints
 from huim.errors import LimitError
 from huim.search.data import Baskets, Found
 from huim.search.goal import Goal
@@ -16,6 +15,7 @@ from huim.search.maximal import maximal_of
 from huim.search.order import in_order
 from huim.search.run import BATCH, Run
 from huim.spark.values import REPORT, Block, Pair, joined
+from huim.support.arrays import Ints
 
 
 class Limits(NamedTuple):

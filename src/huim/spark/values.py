@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Ints, positions_in, starts_of
 from huim.search.data import Baskets
+from huim.support.arrays import Array, Ints, positions_in, starts_of
 
 Pair = tuple[int, Any]
 """A key and a value."""

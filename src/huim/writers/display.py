@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from huim.wording import counted
+from huim.support.wording import counted
 from huim.writers.cells import as_listing
 from huim.writers.table import shown, table
 from huim.writers.visible import visible
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
+    from huim.results.itemsets import Itemsets
 
 SHARES = ("support", "share", "bond", "top_item_share", "top_basket_share")
 ROWS_SHOWN = 10

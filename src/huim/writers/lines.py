@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from huim.arrays import Bytes, Codes, Ints
 from huim.compiled import inlined, kernel
 from huim.compiled.primitives import bit_length
 from huim.search.data import Found
+from huim.support.arrays import Bytes, Codes, Ints
 
 WORD = 8
 LONGEST_NUMBER = 48

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from huim.columns import to_frame
+from huim.data.columns import to_frame
+from huim.data.transactions import Transactions
 from huim.errors import OutputError
 from huim.search.data import Found
-from huim.transactions import Transactions
 from huim.writers.display import SHARES, description, for_people
 from huim.writers.frames import write_frames
 from huim.writers.targets import TEXT_FORMATS, Sink
 
 if TYPE_CHECKING:
-    from huim.itemsets import Itemsets
+    from huim.results.itemsets import Itemsets
 
 _NONE = Found(np.zeros(1, np.int64), np.zeros(0, np.uint8), np.zeros(0, np.int64), np.zeros(0, np.int32))
 

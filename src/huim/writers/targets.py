@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from huim.errors import OutputError
-from huim.files import replacing
+from huim.support.files import replacing
 
 FRAME_FORMATS = ("table", "csv", "jsonl", "parquet", "xlsx")
 ITEMSET_FORMATS = ("table", "csv", "jsonl", "spmf", "parquet", "xlsx", "html")

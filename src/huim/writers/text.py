@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from huim.arrays import Bytes, starts_of
-from huim.columns import supports
-from huim.parts import parts
+from huim.data.columns import supports
+from huim.data.transactions import Transactions
 from huim.search.data import Found
-from huim.threads import in_threads
-from huim.transactions import Transactions
+from huim.support.arrays import Bytes, starts_of
+from huim.support.threads import in_threads
 from huim.writers.cells import as_csv_json, as_json, as_word
 from huim.writers.lines import LONGEST_NUMBER, WORD, Layout, Pieces, render
 from huim.writers.targets import Sink
@@ -75,7 +74,7 @@ class _Text:
                 + _longest(layout.by_count)
             )
             mean_length = len(found.items) / found.size
-            for part in parts(found, int(BYTES_AT_ONCE / (self.item_bytes + row_bytes / mean_length)) + 1):
+            for part in found.runs(int(BYTES_AT_ONCE / (self.item_bytes + row_bytes / mean_length)) + 1):
                 yield part, layout, len(part.items) * self.item_bytes + part.size * row_bytes + WORD
 
     def _members(self, values: pl.Series) -> Pieces:
@@ -87,7 +86,7 @@ class _Text:
         return _pieces(values.to_frame().select(members[self.format] + self.style.separator).to_series())
 
     def _layout(self, found: Found) -> Layout:
-        longest = max(int(np.diff(part.starts).max()) for part in parts(found, 2**20))
+        longest = max(int(np.diff(part.starts).max()) for part in found.runs(2**20))
         by_length = pl.Series([self.style.after_labels.format(length) for length in range(longest + 1)])
         count_pieces = np.zeros(found.counts.max() + 1, np.int32)
         by_count = pl.Series([""])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Ints
 from huim.compiled import clock
 from huim.search.buffer import Buffer
 from huim.search.data import MAX_TOTAL, Baskets
@@ -20,6 +19,7 @@ from huim.search.lists.pairs import Table, new_pairs, pair_table
 from huim.search.lists.settings import SETTINGS, Settings
 from huim.search.lists.stages import Crew, Stages
 from huim.search.scratch import own_words
+from huim.support.arrays import Array, Ints
 
 FIRST_CAPACITY = 1 << 14
 

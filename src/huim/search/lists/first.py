@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Codes, Ints, starts_of
 from huim.compiled import inlined, kernel
 from huim.search.data import MAX_TOTAL, Baskets
 from huim.search.goal import Goal
 from huim.search.lists.layout import Entries, Heads, new_entries, new_heads
 from huim.search.lists.stages import Stages, pieces
 from huim.search.scratch import scratch
+from huim.support.arrays import Array, Codes, Ints, starts_of
 
 
 class Ranking(NamedTuple):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Bytes, Codes, Ints
 from huim.compiled import compiled, inlined
 from huim.search.lists.layout import Entries, Heads, seek
 from huim.search.scratch import own_words
+from huim.support.arrays import Bytes, Codes, Ints
 
 BLOCK = 256
 """How many entries a join reads between two looks ahead."""

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Codes, Ints
 from huim.compiled import inlined
-from huim.machine import free_memory
 from huim.search.scratch import scratch
+from huim.support.arrays import Codes, Ints
+from huim.support.machine import free_memory
 
 SPARE_MEMORY = 256 * 2**20
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Codes, Ints, starts_of
 from huim.compiled import inlined, kernel
 from huim.compiled.primitives import LANES
 from huim.search.lists.first import FirstLists, Rows
 from huim.search.lists.layout import Entries, part_of, require_memory
 from huim.search.lists.stages import Stages, pieces
 from huim.search.words import sort_words
+from huim.support.arrays import Codes, Ints, starts_of
 
 BYTES_PER_PAIR = 24
 BLOCK = 128

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from huim.arrays import Ints
+from huim.support.arrays import Ints
 
 R = TypeVar("R")
 

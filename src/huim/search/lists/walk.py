@@ -6,7 +6,6 @@ which the threads share; the deeper levels lie one after another in a thread's o
 
 from typing import NamedTuple
 
-from huim.arrays import Codes, Ints
 from huim.compiled import inlined, kernel
 from huim.search.buffer import Buffer, add_itemset, has_room
 from huim.search.engine import Branches, take_branch
@@ -24,6 +23,7 @@ from huim.search.lists.joins import (
 )
 from huim.search.lists.layout import Entries, Heads, part_of, seek
 from huim.search.lists.pairs import Table
+from huim.support.arrays import Codes, Ints
 
 WORK_PER_STEP = 1 << 23
 """About how many entries a step reads."""

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from huim.arrays import Ints, starts_of
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import count_bits
 from huim.search.data import Baskets
 from huim.search.projection.state import Cover, Rules
+from huim.support.arrays import Ints, starts_of
 
 
 def whole_numbers(min_bond: Fraction, n_baskets: int) -> tuple[int, int, int]:

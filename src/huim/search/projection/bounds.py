@@ -1,10 +1,10 @@
 """The most that a picked row could earn. Only gains count, and a row that must lose counts as 0."""
 
-from huim.arrays import Array, Ints
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import prefetch
 from huim.search.projection.sparse import AHEAD
 from huim.search.words import gains_of
+from huim.support.arrays import Array, Ints
 
 
 @compiled

@@ -1,10 +1,10 @@
 """Which of a node's candidates stay in its level, and in what order."""
 
-from huim.arrays import Codes
 from huim.compiled import inlined
 from huim.compiled.primitives import bit_length
 from huim.search.projection.state import Node, Rules, Work
 from huim.search.words import LARGEST, sort_words
+from huim.support.arrays import Codes
 
 DROPPED, ABSORBED = -1, -2
 

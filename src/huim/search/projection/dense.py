@@ -1,6 +1,5 @@
 """Levels whose rows are a bit mask and a vector of utilities, for when few items are left."""
 
-from huim.arrays import Array, Codes, Ints
 from huim.compiled import inlined
 from huim.compiled.primitives import (
     LANES,
@@ -18,6 +17,7 @@ from huim.compiled.primitives import (
 from huim.search.projection.rows import find_row, slots_for
 from huim.search.projection.sparse import LOW_HALF, list_kept
 from huim.search.projection.state import Level, Node, Work, whole_vectors
+from huim.support.arrays import Array, Codes, Ints
 
 WIDEST = 63
 

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Flags, Ints
-from huim.machine import free_memory
 from huim.search.buffer import Buffer
 from huim.search.data import Baskets
 from huim.search.engine import Branches, Cutoff
@@ -21,6 +19,8 @@ from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
 from huim.search.projection.workspace import new_work
 from huim.search.scratch import scratch
 from huim.search.words import LARGEST
+from huim.support.arrays import Array, Flags, Ints
+from huim.support.machine import free_memory
 
 EFFORT = 2_000_000  # a few milliseconds
 FIRST_ARENA = 2**18

@@ -7,12 +7,12 @@ level.
 
 import numpy as np
 
-from huim.arrays import Array, Ints
 from huim.compiled import kernel
 from huim.search.projection import sparse
 from huim.search.projection.state import SPARSE, Level, Work, level_of, level_size, segment_of
 from huim.search.scratch import scratch
-from huim.threads import each
+from huim.support.arrays import Array, Ints
+from huim.support.threads import each
 
 SEGMENT_ENTRIES = 2**17  # less is not worth a thread
 

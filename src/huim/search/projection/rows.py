@@ -1,8 +1,8 @@
 """Finding an equal row among those that a new level has so far."""
 
-from huim.arrays import Codes, Ints
 from huim.compiled import inlined
 from huim.compiled.primitives import bit_length
+from huim.support.arrays import Codes, Ints
 
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 MOST_SLOTS = 2**18

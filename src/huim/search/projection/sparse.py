@@ -1,11 +1,11 @@
 """Levels whose rows are lists of items, for when there are many items."""
 
-from huim.arrays import Array, Ints
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, add, lane_numbers, prefetch, splat, store
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
 from huim.search.projection.state import Level, Node, Work, segment_of
 from huim.search.words import sort_words
+from huim.support.arrays import Array, Ints
 
 LOW_HALF = 2**32 - 1
 ENTRIES_AT_ONCE = 1024

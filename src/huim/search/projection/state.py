@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from huim.arrays import Array, Codes, Flags, Ints
 from huim.compiled import inlined
 from huim.compiled.primitives import LANES, halves
+from huim.support.arrays import Array, Codes, Flags, Ints
 
 # A level's layout. The search starts from the baskets themselves, whose one branch leads to the root.
 BASKETS, SPARSE, DENSE = range(3)

@@ -6,7 +6,6 @@ items. Then, item by item, the cells that have the item are added to those that 
 their own.
 """
 
-from huim.arrays import Ints
 from huim.compiled import inlined
 from huim.compiled.primitives import (
     LANES,
@@ -25,6 +24,7 @@ from huim.search.buffer import MOST_OPTIONAL, Buffer, close_itemset
 from huim.search.projection.dense import below
 from huim.search.projection.state import Level, Node, Rules, Work, whole_vectors
 from huim.search.words import sort_words
+from huim.support.arrays import Ints
 
 TABLED = MOST_OPTIONAL
 LANE_ITEMS = 3

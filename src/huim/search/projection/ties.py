@@ -1,10 +1,10 @@
 """Pruning a top-k search where a node can at best tie with the k-th itemset. Such ties can be countless."""
 
-from huim.arrays import Ints
 from huim.compiled import compiled
 from huim.search.projection.bounds import bound_within
 from huim.search.projection.state import Level, Node, Work
 from huim.search.words import sort_words
+from huim.support.arrays import Ints
 
 
 @compiled

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from huim.arrays import Ints
 from huim.compiled import inlined, kernel
 from huim.search.buffer import Buffer, add_itemset, has_room
 from huim.search.engine import Branches, Cutoff, take_branch
@@ -23,6 +22,7 @@ from huim.search.projection.state import (
 )
 from huim.search.projection.table import TABLED, list_subsets
 from huim.search.projection.ties import can_win_tie
+from huim.support.arrays import Ints
 
 PAUSED, DONE, NEEDS_MEMORY = range(3)
 LEAF, DESCEND = 3, 4

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from huim.arrays import Ints
 from huim.compiled.primitives import LANES
 from huim.search.data import Baskets
 from huim.search.projection.rows import MOST_SLOTS
@@ -10,6 +9,7 @@ from huim.search.projection.sparse import ENTRIES_AT_ONCE
 from huim.search.projection.state import NODE, PICK, TALLY, Cover, Work
 from huim.search.projection.table import TABLE_SIZE
 from huim.search.scratch import own_words, scratch
+from huim.support.arrays import Ints
 
 
 def new_work(baskets: Baskets, longest: int, columns: tuple[Ints, Ints, Ints], arena: int) -> Work:

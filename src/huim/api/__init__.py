@@ -1,0 +1,1 @@
+"""The public verbs. Each reads, asks the stages below it, and returns a class from `results`."""

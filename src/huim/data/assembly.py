@@ -1,0 +1,99 @@
+"""The last step of every reader: entries in, `Baskets` out."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from huim.compiled import compiled, kernel
+from huim.errors import InputError
+from huim.search.data import MAX_TOTAL, Baskets
+from huim.support.arrays import Codes, Ints
+from huim.support.threads import in_threads
+from huim.values.units import too_large
+
+MAX_ENTRIES = 2**31 - 1
+PIECE = 1 << 18
+MERGED = -1
+
+
+def check_size(baskets: int, entries: int) -> None:
+    """Refuse data whose baskets or entries, and so whose items, could not be numbered in 32 bits."""
+    if max(baskets, entries) > MAX_ENTRIES:
+        raise InputError(f"The data has more than {MAX_ENTRIES:,} baskets or lines, which is the limit.")
+
+
+def assemble(starts: Ints, items: Codes, utilities: Ints, n_items: int, scale: int) -> Baskets:
+    """Sort each basket and add up its repeated items. The arrays are taken over."""
+    check_size(len(starts) - 1, len(items))
+    cuts = [0, *np.searchsorted(starts, range(PIECE, len(items), PIECE)).tolist(), len(starts) - 1]
+    pieces = (starts[first : last + 1] for first, last in pairwise(cuts))
+    reports = list(in_threads(lambda piece: _tidy_baskets(piece, items, utilities), pieces))
+    if sum(total for _, total in reports) >= MAX_TOTAL:
+        raise too_large(scale)
+    if any(merged for merged, _ in reports):
+        kept = items != MERGED
+        starts, items, utilities = (
+            starts - np.searchsorted(np.flatnonzero(~kept), starts),
+            items[kept],
+            utilities[kept],
+        )
+    return Baskets(starts, items, utilities, n_items)
+
+
+def from_lines(numbers: Codes, starts: Ints, items: Codes, units: Ints, n_items: int, scale: int) -> Baskets:
+    """Bring each basket's lines together, given the basket's number for each line."""
+    to_items, to_units = np.empty_like(items), np.empty_like(units)
+    _deal(numbers, starts.copy(), items, units, to_items, to_units)
+    return assemble(starts, to_items, to_units, n_items, scale)
+
+
+@kernel
+def _deal(baskets: Codes, places: Ints, items: Codes, units: Ints, to_items: Codes, to_units: Ints) -> None:
+    """Move each line to the next free place of its basket. `places` begin as the baskets' starts."""
+    for line in range(len(baskets)):
+        place = places[baskets[line]]
+        to_items[place], to_units[place] = items[line], units[line]
+        places[baskets[line]] = place + 1
+
+
+@kernel
+def _tidy_baskets(starts: Ints, items: Codes, utilities: Ints) -> tuple[int, int]:
+    """Sort each basket's items, and add a repeated item to its last entry, marking the others `MERGED`.
+
+    Return how many were merged, and the sum of the utilities without their signs, at most `MAX_TOTAL`.
+    """
+    merged = total = 0
+    for basket in range(len(starts) - 1):
+        first, last = starts[basket], starts[basket + 1]
+        ascending, previous = True, -1
+        for entry in range(first, last):
+            ascending &= items[entry] > previous
+            previous = items[entry]
+            total += abs(utilities[entry])
+            if total >= MAX_TOTAL or not -MAX_TOTAL < utilities[entry] < MAX_TOTAL:
+                return merged, MAX_TOTAL
+        if ascending:
+            continue
+        _sort(items[first:last], utilities[first:last])
+        for entry in range(first + 1, last):
+            if items[entry] == items[entry - 1]:
+                utilities[entry] += utilities[entry - 1]
+                items[entry - 1] = MERGED
+                merged += 1
+    return merged, total
+
+
+@compiled
+def _sort(items: Codes, utilities: Ints) -> None:
+    """Shell sort: an insertion sort on short baskets, and far from quadratic on long ones."""
+    gap = 1
+    while gap < len(items) // 9:
+        gap = 3 * gap + 1
+    while gap:
+        for entry in range(gap, len(items)):
+            item, utility, place = items[entry], utilities[entry], entry
+            while place >= gap and items[place - gap] > item:
+                items[place], utilities[place] = items[place - gap], utilities[place - gap]
+                place -= gap
+            items[place], utilities[place] = item, utility
+        gap //= 3

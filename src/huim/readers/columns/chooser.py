@@ -1,0 +1,71 @@
+"""Giving a column to a role: the one that the user named, or else the best by its header."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+
+from huim.errors import InputError
+from huim.options import ReadOptions
+from huim.readers.formats.table import COLUMN_KEYWORDS, named_columns
+from huim.readers.headers import candidates, find_column, keys_of, listed
+
+
+class Chooser:
+    """Holds the headers and the user's choices, and gathers notes on the rest."""
+
+    def __init__(self, headers: Sequence[str], options: ReadOptions, joined: Collection[str] = ()) -> None:
+        self.headers = list(headers)
+        self.keys = keys_of([header for header in headers if header not in joined]) | keys_of(list(joined))
+        self.joined = joined
+        self.notes: list[str] = []
+        named = {keyword: named_columns(options, [keyword]) for keyword in COLUMN_KEYWORDS}
+        self.named = {
+            keyword: [find_column(headers, name, keyword) for name in names if name]
+            for keyword, names in named.items()
+            if names
+        }
+        self.taken = {
+            column for keyword, columns in self.named.items() if keyword != "name" for column in columns
+        }
+
+    def given(self, keyword: str) -> str | None:
+        return next(iter(self.named.get(keyword, ())), None)
+
+    def groups(self, role: str, *, joined: bool = False) -> list[list[str]]:
+        """Return the free columns that fit a role, best first: of the sales, or of the joined products."""
+        keys = {
+            h: key for h, key in self.keys.items() if h not in self.taken and (h in self.joined) == joined
+        }
+        return candidates(keys, role)
+
+    def all(self, role: str) -> list[str]:
+        return [
+            header
+            for joined in (False, True)
+            for group in self.groups(role, joined=joined)
+            for header in group
+        ]
+
+    def best(
+        self,
+        keyword: str,
+        groups: list[list[str]],
+        usable: Callable[[str], bool],
+        same: Callable[[str, str], bool],
+    ) -> str | None:
+        """Return the best usable column. Two of equal merit that differ in what they say are an error."""
+        if keyword in self.named:
+            return self.given(keyword)
+        for group in groups:
+            if found := list(filter(usable, group)):
+                if not all(same(found[0], other) for other in found[1:]):
+                    raise InputError(
+                        f"The {keyword.replace('_', ' ')} could be any of {listed(found)}. "
+                        f"Choose one, as in {option(keyword, found[0])}."
+                    )
+                return found[0]
+        return None
+
+
+def option(keyword: str, value: str | list[str]) -> str:
+    """Write an option for a message, as in `item="SKU"`."""
+    return f"`{keyword}={json.dumps(value, ensure_ascii=False)}`"

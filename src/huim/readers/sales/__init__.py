@@ -1,0 +1,1 @@
+"""A table with one line per item sold: the plan for reading it, its lines, and their baskets."""

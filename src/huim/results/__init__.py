@@ -1,0 +1,1 @@
+"""What the verbs return. The classes are thin: `analysis` counts for them, and `writers` shows them."""

@@ -1,0 +1,76 @@
+"""Working in a forked process.
+
+Polars' threads do not survive a fork, and it then waits for them for ever. So a child whose parent had loaded
+Polars hands the calls that need those threads to a fresh interpreter. The search does not need them.
+"""
+
+import functools
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, ParamSpec, TypeVar, cast
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_lost_threads = False
+
+
+def _after_fork() -> None:
+    global _lost_threads
+    _lost_threads = "polars" in sys.modules
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def fork_safe(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a public function that needs Polars' threads. Its arguments and its result must pickle."""
+
+    @functools.wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> R:
+        if not _lost_threads:
+            return function(*arguments, **options)
+        return cast(R, _call_afresh(call, tuple(map(_portable, arguments)), options))
+
+    return call
+
+
+def _portable(argument: Any) -> Any:
+    """Read what only this process can: standard input, an open file or an iterator."""
+    if isinstance(argument, str) and argument == "-":
+        argument = sys.stdin.buffer
+    if hasattr(argument, "readline"):
+        content = argument.read()
+        return io.StringIO(content) if isinstance(content, str) else io.BytesIO(content)
+    return list(argument) if isinstance(argument, Iterator) else argument
+
+
+def _call_afresh(*call: Any) -> Any:
+    import pickle
+    import subprocess
+
+    command = [sys.executable, "-c", "import huim.support.forks; huim.support.forks.serve()"]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(
+        command, input=pickle.dumps(call), stdout=subprocess.PIPE, env=environment, check=True
+    )
+    result, error = pickle.loads(done.stdout)
+    if error is not None:
+        raise error
+    return result
+
+
+def serve() -> None:
+    """Make the call that standard input holds, and write its result or its error to standard output."""
+    import pickle
+
+    function, arguments, options = pickle.load(sys.stdin.buffer)
+    outcome: tuple[Any, Exception | None]
+    try:
+        outcome = function(*arguments, **options), None
+    except Exception as error:
+        outcome = None, error
+    pickle.dump(outcome, sys.stdout.buffer)

@@ -1,0 +1,1 @@
+"""Amounts, dates and labels as people write them, read exactly."""

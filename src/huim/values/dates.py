@@ -1,0 +1,108 @@
+"""Dates as they are written. The day is the one on the page: no time zone is converted."""
+
+import datetime
+import re
+
+import polars as pl
+
+from huim.errors import InputError, QueryError
+from huim.values.distinct import is_text, matches, trimmed
+
+SERIAL = "serial"
+_TIME = r"(?i)(?:T|,? +(?:at )?)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?(?:\.[0-9]+)? *([ap])?.*$"
+
+# Each format, with the shape of its text once every separator is `-`. `%Y` alone would also take `24`.
+_SHORT, _YEAR, _MONTH = "[0-9]{1,2}", "[0-9]{4}", "[a-z]{3,9}"
+_FORMATS = {
+    "%Y-%m-%d": f"{_YEAR}-{_SHORT}-{_SHORT}",
+    "%d-%m-%Y": f"{_SHORT}-{_SHORT}-{_YEAR}",
+    "%m-%d-%Y": f"{_SHORT}-{_SHORT}-{_YEAR}",
+    "%d-%m-%y": f"{_SHORT}-{_SHORT}-[0-9]{{2}}",
+    "%m-%d-%y": f"{_SHORT}-{_SHORT}-[0-9]{{2}}",
+    "%y-%m-%d": "[0-9]{2}-[0-9]{2}-[0-9]{2}",
+    "%d-%B-%Y": f"{_SHORT}-{_MONTH}-{_YEAR}",
+    "%d-%B-%y": f"{_SHORT}-{_MONTH}-[0-9]{{2}}",
+    "%B-%d-%Y": f"{_MONTH}-{_SHORT}-{_YEAR}",
+    "%Y%m%d": "[12][0-9]{7}",
+    SERIAL: "[2-6][0-9]{4}(?:-[0-9]+)?",
+}
+_SEPARATORS = "[-/., ]+"
+
+
+def day_text(values: pl.Series) -> pl.Series:
+    """Return dates as text without their times."""
+    return trimmed(values).str.replace(_TIME, "")
+
+
+def possible_formats(values: pl.Series) -> list[str]:
+    """Return the formats that read the most values. Of those that give the same days, only the first."""
+    if values.dtype.is_temporal():
+        return ["%Y-%m-%d"]
+    text = day_text(values).unique()
+    readings = {format: _read(text, format) for format in _FORMATS}
+    most = max(days.count() for days in readings.values())
+    best = [format for format, days in readings.items() if days.count() == most and most]
+    return best[:1] + [format for format in best[1:] if not readings[format].equals(readings[best[0]])]
+
+
+def parse_days(values: pl.Series, format: str | None = None) -> pl.Series:
+    """Return each value's day, or null. Values that could be day-first or month-first are an error."""
+    if isinstance(values.dtype, pl.Date | pl.Datetime):
+        return values.dt.date()
+    formats = [format] if format else possible_formats(values)
+    if len(formats) > 1:
+        example = day_text(values).filter(_read(day_text(values), formats[0]).is_not_null())[0]
+        gap = next(iter(re.findall("[-/.]", example)), "-")
+        choices = " or ".join(f'`date_format="{format.replace("-", gap)}"`' for format in formats)
+        raise InputError(
+            f"The dates in {values.name!r}, such as {example!r}, could be day-first or month-first. "
+            f"Give {choices}."
+        )
+    return _read(day_text(values), formats[0] if formats else "%Y-%m-%d")
+
+
+def parse_moments(values: pl.Series, format: str | None = None) -> pl.Series:
+    """Return dates with their times of day, or as days if none has a time."""
+    days = parse_days(values, format)
+    parts = trimmed(values).str.extract_groups(_TIME).struct
+    hour, minute, second = (parts.field(name).cast(pl.Int64).fill_null(0) for name in "123")
+    half = parts.field("4").str.to_lowercase()
+    hour = (hour % 12 + 12 * (half == "p").cast(pl.Int64)).zip_with(half.is_not_null(), hour)
+    seconds = (hour * 60 + minute) * 60 + second
+    return days.cast(pl.Datetime) + (seconds * 10**6).cast(pl.Duration) if seconds.sum() else days
+
+
+def looks_like_dates(values: pl.Series) -> bool:
+    if not is_text(values):
+        return False
+    text = day_text(values).drop_nulls().head(1000).str.replace_all(_SEPARATORS, "-")
+    shapes = "|".join(shape for format, shape in _FORMATS.items() if "-" in format)
+    return 2 * matches(text, shapes).sum() > len(text)
+
+
+def _read(text: pl.Series, format: str) -> pl.Series:
+    text = text.str.replace_all(_SEPARATORS, "-")
+    format = re.sub(_SEPARATORS, "-", re.sub(r"[T, ]*%[HITRk].*", "", format))
+    if format in _FORMATS:
+        text = text.set(~matches(text, _FORMATS[format]), None)
+    if format == SERIAL:  # a spreadsheet's days since 1899-12-30
+        return (text.str.head(5).cast(pl.Int32) - 25569).cast(pl.Date)
+    try:
+        return text.str.to_date(format, strict=False)
+    except pl.exceptions.PolarsError as error:
+        raise QueryError(f"`date_format` cannot be used: {error}") from error
+
+
+def to_day(value: datetime.date | str | None, keyword: str) -> datetime.date | None:
+    """Read the value of `since` or `until`."""
+    try:
+        day = datetime.datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+    except ValueError:
+        pass
+    else:
+        if isinstance(day, datetime.datetime):
+            if day.time() == datetime.time():
+                return day.date()
+        elif day is None or isinstance(day, datetime.date):
+            return day
+    raise QueryError(f"`{keyword}` must be a day such as 2025-03-31, not {value!r}. For hours, use `where`.")
