@@ -26,7 +26,8 @@ def main() -> NoReturn:
     status: list[int] = []
     atexit.register(_skip_teardown, status)  # Registered first, so it runs last.
     try:
-        huim.main(prog_name="huim")
+        # Click would expand patterns on Windows, quoted ones too. The readers expand those that name files.
+        huim.main(prog_name="huim", windows_expand_args=False)
     except SystemExit as end:
         if isinstance(end.code, int):
             status.append(end.code)
