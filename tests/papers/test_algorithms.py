@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import huim
-from huim.search.lists import SETTINGS, engine, layout, stages, walk
+from huim.search.lists import SETTINGS, engine, stages, walk
 from tests import reference
 from tests.papers import published
 from tests.shared_data import FOLDER, PRESENT, needs_data
@@ -113,8 +113,8 @@ def test_many_items_and_long_baskets_need_little_memory():
 
 
 def test_a_pair_table_that_cannot_fit_is_a_limit(monkeypatch):
-    monkeypatch.setattr(layout, "SPARE_MEMORY", 2**20)
-    monkeypatch.setattr(layout, "free_memory", lambda: 2**21)
+    monkeypatch.setattr("huim.support.machine.SMALL_MEMORY", 0)
+    monkeypatch.setattr("huim.support.machine.free_memory", lambda: 0)
     with pytest.raises(huim.LimitError, match="out of memory"):
         huim.count([dict.fromkeys(range(3000), 1)], min_utility=3000, algorithm="peahui")
 

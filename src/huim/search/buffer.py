@@ -7,8 +7,8 @@ import numpy as np
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, copy
 from huim.search.data import Found, code_type
-from huim.search.scratch import own_words, scratch
-from huim.search.words import sort_words
+from huim.search.scratch import padded_zeros, scratch
+from huim.search.vectors import sort_distinct
 from huim.support.arrays import Codes, Ints
 
 MOST_OPTIONAL = 8
@@ -25,7 +25,7 @@ class Buffer(NamedTuple):
     utilities: Ints
     counts: Codes
     limit: int  # how many itemsets make it full; with 0 it only counts them
-    words: Ints  # room to sort an itemset
+    spare: Ints  # room to sort an itemset
     ordered: Ints
 
 
@@ -35,14 +35,14 @@ def new_buffer(limit: int, longest: int) -> Buffer:
     starts = scratch(itemsets + 1)
     starts[0] = 0
     return Buffer(
-        size=own_words(1),
+        size=padded_zeros(1),
         starts=starts,
         items=scratch(limit * ITEMS_PER_ITEMSET + MOST_AT_ONCE * longest + 1 if limit else 0, np.int32),
         utilities=scratch(itemsets),
         counts=scratch(itemsets, np.int32),
         limit=limit,
-        words=own_words(longest + MOST_OPTIONAL + LANES),
-        ordered=own_words(longest + MOST_OPTIONAL),
+        spare=padded_zeros(longest + MOST_OPTIONAL + LANES),
+        ordered=padded_zeros(longest + MOST_OPTIONAL),
     )
 
 
@@ -71,8 +71,8 @@ def add_itemset(buffer: Buffer, items: Ints, utility: int, count: int) -> None:
 
 @compiled
 def _store(buffer: Buffer, items: Ints, utility: int, count: int) -> None:
-    copy(buffer.words, items)
-    sort_words(buffer.words, len(items), buffer.ordered)
+    copy(buffer.spare, items)
+    sort_distinct(buffer.spare, len(items), buffer.ordered)
     start = buffer.starts[buffer.size[0]]
     for i in range(len(items)):
         buffer.items[start + i] = buffer.ordered[i]

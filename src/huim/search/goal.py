@@ -1,7 +1,9 @@
 """A query in the search's own terms: item codes and whole units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import ceil
 from typing import NamedTuple
 
 from huim.support.arrays import Flags, Ints
@@ -36,3 +38,20 @@ class Goal:
     kind: str = "all"
     top_k: int | None = None
     part: Part | None = None
+
+    def support_needed(self, covered: int) -> int:
+        """Return the least count of an itemset of which `covered` baskets have at least one item."""
+        return max(1, self.min_support, ceil(self.min_bond * int(covered)))
+
+    def passes(self, items: Sequence[int], utility: int, count: int, covered: int) -> bool:
+        """Tell whether an itemset passes. `kind`, `top_k` and `part` are not judged, as they need the others.
+
+        `count` baskets have all of its items, and `covered` have at least one.
+        """
+        return bool(
+            self.min_length <= len(items) <= self.max_length
+            and set(self.include) <= set(items)
+            and set(self.exclude).isdisjoint(items)
+            and utility >= self.thresholds[list(items)].min()
+            and count >= self.support_needed(covered)
+        )

@@ -1,38 +1,12 @@
-"""The steps before any engine starts."""
+"""Cutting the baskets down before an engine starts."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from huim.compiled import kernel
 from huim.search.data import Baskets
-from huim.search.words import gains_of
-from huim.support.arrays import Array, Flags, Ints, positions_in, starts_of
-
-ITEM = np.dtype(
-    [("gains", np.int64), ("count", np.int64), ("twu", np.int64), ("least", np.int64)], align=True
-)
-
-
-class Survey(NamedTuple):
-    """What one pass over the baskets tells."""
-
-    gains: Ints  # each item's positive utilities, summed
-    counts: Ints
-    twu: Ints  # the gains of the baskets that have the item, so the most that an itemset with it can earn
-    has_loss: Flags
-    longest: int  # the most items in a basket
-    richest: Ints  # the gains in the basket that has the most
-
-
-def survey(baskets: Baskets) -> Survey:
-    items = np.zeros(baskets.n_items, ITEM)
-    longest, begin, end = _survey(baskets, items)
-    richest = baskets.utilities[begin:end]
-    return Survey(
-        items["gains"], items["count"], items["twu"], items["least"] < 0, longest, richest[richest > 0]
-    )
+from huim.support.arrays import Flags, Ints, positions_in, starts_of
 
 
 def without(baskets: Baskets, items: Sequence[int]) -> Baskets:
@@ -66,25 +40,6 @@ def _marked(baskets: Baskets, items: Sequence[int]) -> Flags:
     marked = np.zeros(baskets.n_items, bool)
     marked[list(items)] = True
     return marked
-
-
-@kernel
-def _survey(baskets: Baskets, items: Array) -> tuple[int, int, int]:
-    """Add up the items. Return the most items in a basket, and where the richest one begins and ends."""
-    longest = most = richest_begin = richest_end = 0
-    for basket in range(len(baskets.starts) - 1):
-        begin, end = baskets.starts[basket], baskets.starts[basket + 1]
-        gains = gains_of(baskets.utilities[begin:end])
-        longest = max(longest, end - begin)
-        if gains > most:
-            most, richest_begin, richest_end = gains, begin, end
-        for entry in range(begin, end):
-            item, utility = items[baskets.items[entry]], baskets.utilities[entry]
-            item.gains += max(0, utility)
-            item.count += 1
-            item.twu += gains
-            item.least = min(item.least, utility)
-    return longest, richest_begin, richest_end
 
 
 @kernel

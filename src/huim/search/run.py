@@ -16,9 +16,10 @@ from huim.search.engine import Cutoff, Engine
 from huim.search.goal import Goal
 from huim.search.maximal import maximal_of
 from huim.search.order import in_order
-from huim.search.prepare import survey, without
+from huim.search.prepare import without
 from huim.search.projection import Projection
 from huim.search.scheduler import Scheduler
+from huim.search.totals import item_totals
 
 BATCH = 2**16
 HEARTBEAT = 0.1
@@ -37,7 +38,7 @@ class Run:
         self, baskets: Baskets, goal: Goal, algorithm: str = "auto", threads: int = 1, keep: bool = True
     ) -> None:
         self._baskets, self._goal = without(baskets, goal.exclude), goal
-        self._survey = survey(self._baskets)
+        self._totals = item_totals(self._baskets)
         self._algorithm, self._threads = algorithm, threads
         self._scheduler: Scheduler[Any] | None = None
         self._rounds: list[Best] = []
@@ -86,7 +87,7 @@ class Run:
 
     def _engine(self) -> Engine[Any]:
         if self._algorithm == "auto":
-            return Projection(self._baskets, self._survey, self._goal, self._threads)
+            return Projection(self._baskets, self._totals, self._goal, self._threads)
         from huim.search.lists import UtilityLists
 
         return UtilityLists(self._baskets, self._goal, self._algorithm)
@@ -111,8 +112,8 @@ class Run:
         return found.head(self._goal.top_k or found.size)
 
     def _top(self, k: int) -> Generator[Found | None, None, Found]:
-        engine = Projection(self._baskets, self._survey, self._goal, self._threads)
-        descent = Descent(self._survey, self._baskets.size, self._goal, k)
+        engine = Projection(self._baskets, self._totals, self._goal, self._threads)
+        descent = Descent(self._totals, self._baskets.size, self._goal, k)
 
         def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:
             if buffer.size[0]:
@@ -143,7 +144,7 @@ class Run:
     ) -> Batches:
         """Run the engine, and yield what `take` sends. The threads call it after each step."""
         batches: Queue[Found | None] = Queue(2 * self._threads)
-        closed, length, started = Event(), self._survey.longest, clock()
+        closed, length, started = Event(), self._totals.longest, clock()
 
         def send(batch: Found | None) -> None:
             while not closed.is_set():

@@ -27,7 +27,7 @@ def scratch(size: int, dtype: DTypeLike = np.int64) -> Array:
     return array
 
 
-def own_words(size: int) -> Ints:
+def padded_zeros(size: int) -> Ints:
     """Return zeros that share no cache line with other arrays, which another thread might be writing to."""
     margin = CACHE_LINE // 8
     return np.zeros(size + 2 * margin, np.int64)[margin:-margin]

@@ -14,12 +14,13 @@ from huim.search.goal import Goal
 from huim.search.lists import walk
 from huim.search.lists.first import FirstLists, first_lists, rank_items
 from huim.search.lists.joins import new_index
-from huim.search.lists.layout import Entries, Heads, new_entries, new_heads, require_memory
+from huim.search.lists.layout import Entries, Heads, new_entries, new_heads
 from huim.search.lists.pairs import Table, new_pairs, pair_table
 from huim.search.lists.settings import SETTINGS, Settings
 from huim.search.lists.stages import Crew, Stages
-from huim.search.scratch import own_words
+from huim.search.scratch import padded_zeros
 from huim.support.arrays import Array, Ints
+from huim.support.machine import require_memory
 
 FIRST_CAPACITY = 1 << 14
 
@@ -35,7 +36,7 @@ class Problem(NamedTuple):
 
     first: FirstLists
     table: Table
-    rules: walk.Rules
+    pruning: walk.Pruning
 
 
 def emmu_table(thresholds: Ints) -> Ints:
@@ -64,14 +65,14 @@ class UtilityLists:
         ranking = yield from rank_items(self._baskets, self._goal)
         settings, mu = self._settings, self._goal.thresholds[ranking.codes]
         switches = settings.eucs, settings.rtwu, settings.escs, settings.look_ahead, settings.recompute
-        rules = walk.Rules(mu, emmu_table(mu), max(1, self._goal.min_support), *switches)
+        pruning = walk.Pruning(mu, emmu_table(mu), max(1, self._goal.min_support), *switches)
         first = yield from first_lists(self._baskets, ranking)
         self.phases["lists"] = clock() - started
         if not settings.eucs:
-            return Problem(first, Table(np.zeros(0, np.int64), new_pairs(0)), rules)
+            return Problem(first, Table(np.zeros(0, np.int64), new_pairs(0)), pruning)
         table = yield from pair_table(first, mu.min(initial=MAX_TOTAL))
         self.phases["pairs"] = clock() - started - self.phases["lists"]
-        return Problem(first, table, rules)
+        return Problem(first, table, pruning)
 
 
 class ListWorker:
@@ -104,18 +105,18 @@ class ListWorker:
 
 def _new_memory(first: FirstLists) -> walk.Memory:
     levels = int(first.rows.sizes.max(initial=0)) + 1
-    stack = walk.Stack(*(own_words(levels) for _ in walk.Stack._fields))
+    stack = walk.Stack(*(padded_zeros(levels) for _ in walk.Stack._fields))
     stack.miu[0] = np.iinfo(np.int64).max
     return walk.Memory(
-        depth=own_words(1),
+        depth=padded_zeros(1),
         stack=stack,
         heads=new_heads(FIRST_CAPACITY),
         entries=new_entries(FIRST_CAPACITY),
         iutils=np.empty(FIRST_CAPACITY, np.int64),
         marked=new_index(len(first.rows.gains), int(first.heads.sizes.max(initial=0))),
         partners=np.empty(len(first.codes), np.int32),
-        pending=own_words(len(walk.TALLIES)),
-        tallies=own_words(len(walk.TALLIES)),
+        pending=padded_zeros(len(walk.TALLIES)),
+        tallies=padded_zeros(len(walk.TALLIES)),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from huim.compiled import compiled, inlined
 from huim.search.lists.layout import Entries, Heads, seek
-from huim.search.scratch import own_words
+from huim.search.scratch import padded_zeros
 from huim.support.arrays import Bytes, Codes, Ints
 
 BLOCK = 256
@@ -41,7 +41,7 @@ class Index(NamedTuple):
 
 def new_index(n_baskets: int, longest_list: int) -> Index:
     marks, places = np.zeros(n_baskets, np.uint8), np.empty(n_baskets, np.int32)
-    return Index(marks, places, own_words(longest_list + 1), own_words(BLOCK))
+    return Index(marks, places, padded_zeros(longest_list + 1), padded_zeros(BLOCK))
 
 
 @compiled

@@ -12,9 +12,6 @@ import numpy as np
 from huim.compiled import inlined
 from huim.search.scratch import scratch
 from huim.support.arrays import Codes, Ints
-from huim.support.machine import free_memory
-
-SPARE_MEMORY = 256 * 2**20
 
 
 class Entries(NamedTuple):
@@ -42,12 +39,6 @@ def new_heads(size: int) -> Heads:
     items, sizes = np.zeros((2, size), np.int32)
     starts, utilities, prefix_gains, bounds = np.zeros((4, size), np.int64)
     return Heads(items, starts, sizes, utilities, prefix_gains, bounds)
-
-
-def require_memory(n_bytes: int) -> None:
-    """Raise `MemoryError` if this much more is not to be had, before the system ends the process for it."""
-    if n_bytes > SPARE_MEMORY // 4 and free_memory() < n_bytes + SPARE_MEMORY:
-        raise MemoryError
 
 
 @inlined

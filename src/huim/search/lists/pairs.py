@@ -12,10 +12,11 @@ import numpy as np
 from huim.compiled import inlined, kernel
 from huim.compiled.primitives import LANES
 from huim.search.lists.first import FirstLists, Rows
-from huim.search.lists.layout import Entries, part_of, require_memory
+from huim.search.lists.layout import Entries, part_of
 from huim.search.lists.stages import Stages, pieces
-from huim.search.words import sort_words
+from huim.search.vectors import sort_distinct
 from huim.support.arrays import Codes, Ints, starts_of
+from huim.support.machine import require_memory
 
 BYTES_PER_PAIR = 24
 BLOCK = 128
@@ -38,7 +39,7 @@ class Table(NamedTuple):
     pairs: Pairs
 
 
-class Scratch(NamedTuple):
+class RowSums(NamedTuple):
     """Room to count one row."""
 
     sums: Ints  # `WIDTH` words for each second item, all zero between rows
@@ -64,8 +65,8 @@ def pair_table(first: FirstLists, least: int) -> Stages[Table]:
         require_memory(BYTES_PER_PAIR * int(sizes.sum()))  # Putting the parts together copies them.
         pairs = new_pairs(np.minimum(first.followers[begin:end], n_items).sum())
         met, ordered = np.empty((2, n_items + LANES), np.int64)
-        scratch = Scratch(np.zeros(WIDTH * n_items, np.int64), met, ordered, *np.empty((3, BLOCK), np.int64))
-        size = _count_rows(first, begin, end, least, scratch, pairs, sizes)
+        row_sums = RowSums(np.zeros(WIDTH * n_items, np.int64), met, ordered, *np.empty((3, BLOCK), np.int64))
+        size = _count_rows(first, begin, end, least, row_sums, pairs, sizes)
         return Pairs._make(np.array(column[:size]) for column in pairs)
 
     parts = yield [partial(count, *cut) for cut in pieces(starts_of(first.followers), n_items)]
@@ -74,24 +75,24 @@ def pair_table(first: FirstLists, least: int) -> Stages[Table]:
 
 @kernel
 def _count_rows(
-    first: FirstLists, begin: int, end: int, least: int, scratch: Scratch, pairs: Pairs, sizes: Ints
+    first: FirstLists, begin: int, end: int, least: int, row_sums: RowSums, pairs: Pairs, sizes: Ints
 ) -> int:
     """Put these rows into `pairs` and their lengths into `sizes`. Return their total length."""
-    sums, met, size = scratch.sums, scratch.met, 0
+    sums, met, size = row_sums.sums, row_sums.met, 0
     for x in range(begin, end):
         n_met = kept = 0
         start, stop = first.heads.starts[x], first.heads.starts[x] + first.heads.sizes[x]
         for block in range(start, stop, BLOCK):
             entries = part_of(first.entries, block, min(BLOCK, stop - block))
-            n_met = _count_baskets(x, entries, first.rows, scratch, n_met)
+            n_met = _count_baskets(x, entries, first.rows, row_sums, n_met)
         for y in met[:n_met]:
             met[kept] = y
             if sums[WIDTH * y + EUCS] >= least:
                 kept += 1
             else:
                 _take(sums, y)
-        sort_words(met, kept, scratch.ordered)
-        for y in scratch.ordered[:kept]:
+        sort_distinct(met, kept, row_sums.ordered)
+        for y in row_sums.ordered[:kept]:
             pairs.items[size] = y
             pairs.eucs[size], pairs.rtwu[size], pairs.escs[size] = _take(sums, y)
             size += 1
@@ -100,18 +101,18 @@ def _count_rows(
 
 
 @inlined
-def _count_baskets(x: int, entries: Entries, rows: Rows, scratch: Scratch, n_met: int) -> int:
+def _count_baskets(x: int, entries: Entries, rows: Rows, row_sums: RowSums, n_met: int) -> int:
     """Add up the pairs that begin with `x` in these baskets. Return how many second items it has now met."""
     # The baskets lie far apart. A loop with no branches lets the processor wait for many of them at once.
     for turn, tid in enumerate(entries.tids):
-        scratch.starts[turn], scratch.gains[turn] = rows.starts[tid], rows.gains[tid]
-        scratch.last_items[turn] = rows.items[rows.starts[tid]]
+        row_sums.starts[turn], row_sums.gains[turn] = rows.starts[tid], rows.gains[tid]
+        row_sums.last_items[turn] = rows.items[rows.starts[tid]]
     for turn in range(len(entries.tids)):
-        whole, from_x = scratch.gains[turn], max(0, entries.itemutils[turn]) + entries.rutils[turn]
-        place, y = scratch.starts[turn], scratch.last_items[turn]
+        whole, from_x = row_sums.gains[turn], max(0, entries.itemutils[turn]) + entries.rutils[turn]
+        place, y = row_sums.starts[turn], row_sums.last_items[turn]
         while y != x:
-            sums = scratch.sums[WIDTH * y :]
-            scratch.met[n_met] = y
+            sums = row_sums.sums[WIDTH * y :]
+            row_sums.met[n_met] = y
             n_met += sums[ESCS] == 0
             sums[EUCS] += whole
             sums[RTWU] += from_x

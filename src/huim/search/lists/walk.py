@@ -35,7 +35,7 @@ TALLIES = ("candidates", "remaining_utility", "eucs", "escs", "rtwu", "look_ahea
 CANDIDATES, REMAINING_UTILITY, EUCS, ESCS, RTWU, LOOK_AHEAD, SUPPORT = range(len(TALLIES))
 
 
-class Rules(NamedTuple):
+class Pruning(NamedTuple):
     """The thresholds, by rank, and the switches of `Settings`."""
 
     mu: Ints
@@ -77,7 +77,7 @@ class Memory(NamedTuple):
 
 @kernel
 def walk(
-    first: FirstLists, table: Table, rules: Rules, memory: Memory, branches: Branches, buffer: Buffer
+    first: FirstLists, table: Table, pruning: Pruning, memory: Memory, branches: Branches, buffer: Buffer
 ) -> int:
     """Visit itemsets until the step is used up, the buffer is full or memory must grow. Say which."""
     stack, work = memory.stack, 0
@@ -97,12 +97,12 @@ def walk(
         heads, entries = (memory.heads, memory.entries) if depth else (first.heads, first.entries)
         px = stack.cursors[depth]
         stack.ranks[depth], stack.codes[depth] = heads.items[px], first.codes[heads.items[px]]
-        miu, gmu = _thresholds(rules, stack, depth)
+        miu, gmu = _thresholds(pruning, stack, depth)
         end = stack.head_ends[depth] if depth else len(first.codes)
-        partners = memory.partners[: _choose_partners(heads, px, end, gmu, table, rules, memory)]
-        work += WORK_PER_LIST * (stack.head_ends[depth] - px) + rules.recompute * len(rules.mu)
+        partners = memory.partners[: _choose_partners(heads, px, end, gmu, table, pruning, memory)]
+        work += WORK_PER_LIST * (stack.head_ends[depth] - px) + pruning.recompute * len(pruning.mu)
         if len(partners):
-            status = _extend(heads, entries, px, partners, gmu, rules, memory)
+            status = _extend(heads, entries, px, partners, gmu, pruning, memory)
             if status != READY:
                 return status
             for py in partners:
@@ -118,24 +118,24 @@ def walk(
 
 
 @inlined
-def _thresholds(rules: Rules, stack: Stack, depth: int) -> tuple[int, int]:
+def _thresholds(pruning: Pruning, stack: Stack, depth: int) -> tuple[int, int]:
     """Return what the itemset needs (MIU), and the least that any extension of it may need (GMU)."""
     x = stack.ranks[depth]
-    if rules.recompute:
-        miu = rules.mu[x]
+    if pruning.recompute:
+        miu = pruning.mu[x]
         for item in stack.ranks[:depth]:
-            miu = min(miu, rules.mu[item])
+            miu = min(miu, pruning.mu[item])
         gmu = miu
-        for threshold in rules.mu[x:]:
+        for threshold in pruning.mu[x:]:
             gmu = min(gmu, threshold)
         return miu, gmu
-    miu = min(stack.miu[depth], rules.mu[x])
-    return miu, min(miu, rules.emmu[x])
+    miu = min(stack.miu[depth], pruning.mu[x])
+    return miu, min(miu, pruning.emmu[x])
 
 
 @inlined
 def _choose_partners(
-    heads: Heads, px: int, end: int, gmu: int, table: Table, rules: Rules, memory: Memory
+    heads: Heads, px: int, end: int, gmu: int, table: Table, pruning: Pruning, memory: Memory
 ) -> int:
     """List those of the lists from `Px` to `end` that no rule forbids to join it with. Return how many."""
     pending, later, pairs = memory.pending, end - px - 1, table.pairs
@@ -144,7 +144,7 @@ def _choose_partners(
     if heads.bounds[px] < gmu:
         pending[REMAINING_UTILITY] = later
         return 0
-    if not rules.eucs:
+    if not pruning.eucs:
         for turn in range(later):
             memory.partners[turn] = px + 1 + turn
         pending[CANDIDATES] = later
@@ -160,9 +160,11 @@ def _choose_partners(
         if is_first:  # Every item has a first list, so the row says which is next.
             py = pairs.items[pair]
         if pairs.items[pair] == heads.items[py] and pairs.eucs[pair] >= gmu:
-            if rules.escs and pairs.escs[pair] < rules.min_support:
+            if pruning.escs and pairs.escs[pair] < pruning.min_support:
                 rare += 1
-            elif rules.rtwu and min(heads.prefix_gains[px], heads.prefix_gains[py]) + pairs.rtwu[pair] < gmu:
+            elif (
+                pruning.rtwu and min(heads.prefix_gains[px], heads.prefix_gains[py]) + pairs.rtwu[pair] < gmu
+            ):
                 low += 1
             else:
                 memory.partners[chosen] = py
@@ -175,7 +177,7 @@ def _choose_partners(
 
 @inlined
 def _extend(
-    heads: Heads, entries: Entries, px: int, partners: Codes, gmu: int, rules: Rules, memory: Memory
+    heads: Heads, entries: Entries, px: int, partners: Codes, gmu: int, pruning: Pruning, memory: Memory
 ) -> int:
     """Make the next level out of `Px` and its partners. Return `READY`, or what memory is lacking."""
     stack, depth = memory.stack, memory.depth[0]
@@ -192,10 +194,10 @@ def _extend(
     old_iutils = memory.iutils[stack.iutil_starts[depth] : base]
     iutils = memory.iutils[base : stack.iutil_ends[level]]
     add_last_item(own, old_iutils, iutils)
-    left = Left(own, iutils, len(iutils) == len(old_iutils), gmu * rules.look_ahead)
+    left = Left(own, iutils, len(iutils) == len(old_iutils), gmu * pruning.look_ahead)
     if not left.is_everywhere:
         mark(own, iutils, memory.marked)
-    status = _join_all(left, heads, entries, partners, rules, memory)
+    status = _join_all(left, heads, entries, partners, pruning, memory)
     if not left.is_everywhere:
         unmark(own, memory.marked)
     return status
@@ -203,7 +205,7 @@ def _extend(
 
 @inlined
 def _join_all(
-    left: Left, heads: Heads, entries: Entries, partners: Codes, rules: Rules, memory: Memory
+    left: Left, heads: Heads, entries: Entries, partners: Codes, pruning: Pruning, memory: Memory
 ) -> int:
     stack, level, new = memory.stack, memory.depth[0] + 1, memory.heads
     head, top, most = stack.head_ends[level], stack.entry_ends[level], len(left.iutils)
@@ -215,7 +217,7 @@ def _join_all(
             start, size = top, intersect(left, memory.marked, right, part_of(memory.entries, top, most))
         else:
             return NEEDS_ENTRIES
-        if size < rules.min_support:
+        if size < pruning.min_support:
             memory.pending[LOOK_AHEAD if size == GIVEN_UP else SUPPORT] += 1
         else:
             new.items[head], new.starts[head], new.sizes[head] = heads.items[py], start, size

@@ -7,12 +7,12 @@ import numpy as np
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import count_bits
 from huim.search.data import Baskets
-from huim.search.projection.state import Cover, Rules
+from huim.search.projection.state import Constraints, Cover
 from huim.support.arrays import Ints, starts_of
 
 
 def whole_numbers(min_bond: Fraction, n_baskets: int) -> tuple[int, int, int]:
-    """Return `Rules.bond`: the same test in numbers that cannot overflow.
+    """Return `Constraints.bond`: the same test in numbers that cannot overflow.
 
     No bond lies between `min_bond` and the nearest fraction with a denominator that a bond can have.
     """
@@ -41,12 +41,14 @@ def _set_bits(baskets: Baskets, last: Ints, places: Ints, words: Ints) -> None:
 
 
 @inlined
-def support_needed(path: Ints, cover: Cover, rules: Rules) -> int:
+def support_needed(path: Ints, cover: Cover, constraints: Constraints) -> int:
     """Return the least count of a result that has these items."""
-    numerator, denominator, more = rules.bond
+    numerator, denominator, more = constraints.bond
     if numerator + more == 0:
-        return rules.min_support
-    return max(rules.min_support, (_cover(path, cover) * numerator + more + denominator - 1) // denominator)
+        return constraints.min_support
+    return max(
+        constraints.min_support, (_cover(path, cover) * numerator + more + denominator - 1) // denominator
+    )
 
 
 @compiled

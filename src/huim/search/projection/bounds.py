@@ -3,7 +3,7 @@
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import prefetch
 from huim.search.projection.sparse import AHEAD
-from huim.search.words import gains_of
+from huim.search.vectors import gains_of
 from huim.support.arrays import Array, Ints
 
 

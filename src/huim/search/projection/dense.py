@@ -1,4 +1,9 @@
-"""Levels whose rows are a bit mask and a vector of utilities, for when few items are left."""
+"""Levels whose rows are a bit mask and a vector of utilities, for when few items are left.
+
+Bit `i` of a row's mask says whether it has item `i`, and its utility is at `row * stride + i`, which is 0 if
+it does not. So eight items are summed by one vector operation. `-condition` is all ones or all zeros, which
+keeps or clears a value without a branch.
+"""
 
 from huim.compiled import inlined
 from huim.compiled.primitives import (
@@ -19,7 +24,7 @@ from huim.search.projection.sparse import LOW_HALF, list_kept
 from huim.search.projection.state import Level, Node, Work, whole_vectors
 from huim.support.arrays import Array, Codes, Ints
 
-WIDEST = 63
+WIDEST = 63  # the bits of a mask, without the sign
 
 
 @inlined
@@ -57,7 +62,7 @@ def bound_rows(picks: Array, utilities: Ints, item: int) -> int:
 @inlined
 def tally_items(level: Level, node: Node, work: Work, width: int) -> None:
     """Sum the picks' bounds for the first `width` items, and list those that could be in a result."""
-    sums, listed = work.words, 0
+    sums, listed = work.spare, 0
     for lane in range(0, width, LANES):
         bounds = counts = utilities = splat(0)
         for pick in work.picks[: node.picked]:
@@ -83,7 +88,7 @@ def tally_items(level: Level, node: Node, work: Work, width: int) -> None:
 def _place_row(child: Level, pick: Node, mask: int, live: int, rows: int, slots: Codes) -> int:
     """Add the pick's mask, prefix and weight to a row with the same live items, or else to a new one."""
     row = find_row(slots, child.masks, rows, mask, ~live)
-    old = -(row < rows)
+    old = -(row < rows)  # a new row holds leftovers, which this clears
     child.masks[row] &= mask  # a witness must be in all the baskets of a row
     child.prefixes[row] = (child.prefixes[row] & old) + pick.prefix
     child.weights[row] = (child.weights[row] & old) + pick.weight
@@ -92,7 +97,11 @@ def _place_row(child: Level, pick: Node, mask: int, live: int, rows: int, slots:
 
 @inlined
 def build_from_lists(parent: Level, child: Level, node: Node, work: Work) -> None:
-    """Fill a dense level from the picked rows of a sparse one."""
+    """Fill a dense level from the picked rows of a sparse one.
+
+    A run of picks at a time: give each its mask, find it a row, and then add its entries to that row. From
+    the second step on, a pick's `begin` is where its new row starts.
+    """
     slots, stride, live = slots_for(work.slots, node.picked), whole_vectors(node.width), below(node.live)
     rows = first = 0
     while first < node.picked:
@@ -123,13 +132,13 @@ def copy_row(parent: Level, pick: Node, child: Level) -> None:
 
 @inlined
 def _set_masks(parent: Level, entries: Ints, live: int, work: Work) -> Ints:
-    """Give the picks their masks, and list those that have a live item."""
+    """Give the picks their masks, and list those that have a live item. A pick's entries are adjacent."""
     listed, previous, mask = 0, -1, 0
     for entry in entries:
         number, bit = entry >> 32, 1 << work.targets[parent.items[entry & LOW_HALF]]
-        mask &= -(number == previous)
+        mask &= -(number == previous)  # start afresh at a new pick
         work.keys[listed] = number
-        listed += (mask & live == 0) & (bit & live != 0)
+        listed += (mask & live == 0) & (bit & live != 0)  # at its first live item
         mask |= bit
         work.picks[number].mask, previous = mask, number
     return work.keys[:listed]
@@ -137,7 +146,11 @@ def _set_masks(parent: Level, entries: Ints, live: int, work: Work) -> Ints:
 
 @inlined
 def build_from_vectors(parent: Level, child: Level, node: Node, work: Work, item: int) -> None:
-    """Fill a dense level from the picked rows of a dense one. Rows merge first, in the words after it."""
+    """Fill a dense level from the picked rows of a dense one.
+
+    Rows are merged in the parent's numbering, a vector at a time, in the free memory after the new level.
+    Only the merged rows are renumbered, since that goes an item at a time.
+    """
     slots, merged, stride = slots_for(work.slots, node.picked), work.arena[node.end :], whole_vectors(item)
     live = rows = 0
     for source in work.sources[: node.live]:
@@ -157,6 +170,7 @@ def build_from_vectors(parent: Level, child: Level, node: Node, work: Work, item
 
 @inlined
 def _renumber(merged: Ints, merged_stride: int, child: Level, node: Node, sources: Ints) -> None:
+    """Copy the merged rows into the level, where item `i` is the parent's `sources[i]`."""
     stride, live, width = whole_vectors(node.width), node.live, node.width
     for row in range(node.rows):
         old_vector, vector = merged[row * merged_stride :], child.utilities[row * stride :]
@@ -170,7 +184,7 @@ def _renumber(merged: Ints, merged_stride: int, child: Level, node: Node, source
 
 @inlined
 def absorb_items(level: Level, node: Node, work: Work, absorbed: int) -> None:
-    """Add to the picks' prefixes what the items whose target is `absorbed` earn."""
+    """Add to the picks' prefixes the items that have joined the path, whose target is `absorbed`."""
     for candidate in work.candidates[: node.candidates]:
         item = candidate.item
         if work.targets[item] == absorbed:

@@ -10,17 +10,18 @@ from huim.search.buffer import Buffer
 from huim.search.data import Baskets
 from huim.search.engine import Branches, Cutoff
 from huim.search.goal import Goal
-from huim.search.prepare import Survey, given, keeping
+from huim.search.prepare import given, keeping
 from huim.search.projection import bond
 from huim.search.projection.dense import WIDEST
 from huim.search.projection.root import build_root, count_segments
-from huim.search.projection.state import BASKETS, NODE, SPARSE, Level, Rules, Work
+from huim.search.projection.state import BASKETS, NODE, SPARSE, Constraints, Level, Work
 from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
 from huim.search.projection.workspace import new_work
 from huim.search.scratch import scratch
-from huim.search.words import LARGEST
+from huim.search.totals import ItemTotals
+from huim.search.vectors import LARGEST
 from huim.support.arrays import Array, Flags, Ints
-from huim.support.machine import free_memory
+from huim.support.machine import require_memory
 
 EFFORT = 2_000_000  # a few milliseconds
 FIRST_ARENA = 2**18
@@ -41,9 +42,9 @@ class Task(NamedTuple):
 class Projection:
     """The search for one goal. `exclude` has been taken out of the baskets."""
 
-    def __init__(self, baskets: Baskets, survey: Survey, goal: Goal, threads: int) -> None:
-        self._baskets, self._survey, self._goal, self._threads = baskets, survey, goal, threads
-        self._rules = _rules(baskets, survey, goal)
+    def __init__(self, baskets: Baskets, totals: ItemTotals, goal: Goal, threads: int) -> None:
+        self._baskets, self._totals, self._goal, self._threads = baskets, totals, goal, threads
+        self._constraints = _constraints(baskets, totals, goal)
         self._columns = (NOTHING, NOTHING, NOTHING)
         self._root: Task | None = None
         self.cutoff = Cutoff()
@@ -62,19 +63,19 @@ class Projection:
         return root._replace(branches=Branches.of(order))
 
     def worker(self) -> "Worker":
-        return Worker(NO_BASKETS, self._rules, self._new_work(FIRST_ARENA))
+        return Worker(NO_BASKETS, self._constraints, self._new_work(FIRST_ARENA))
 
     def _new_work(self, arena: int) -> Work:
         return new_work(
-            self._baskets, max(self._survey.longest, len(self._goal.include)), self._columns, arena
+            self._baskets, max(self._totals.longest, len(self._goal.include)), self._columns, arena
         )
 
     def _make_root(self, buffer: Buffer, cutoff: Cutoff) -> Task:
         """Make the node whose path is `include`."""
-        goal, survey = self._goal, self._survey
+        goal, totals = self._goal, self._totals
         path, floor = np.array(goal.include, np.int64), int(goal.thresholds.min(initial=LARGEST))
-        frequent = survey.counts >= self._rules.min_support
-        kept = frequent & (survey.twu >= max(floor, cutoff.utility))
+        frequent = totals.counts >= self._constraints.min_support
+        kept = frequent & (totals.twu >= max(floor, cutoff.utility))
         baskets = self._thinned(kept)
         if goal.min_bond:
             self._columns = bond.columns(baskets)
@@ -88,15 +89,15 @@ class Projection:
             return self._wide_root(node, path, level, np.flatnonzero(kept))
         node["layout"] = BASKETS
         worker = Worker(
-            level, self._rules, self._new_work(FIRST_ARENA + 3 * len(level.items) + 4 * baskets.size)
+            level, self._constraints, self._new_work(FIRST_ARENA + 3 * len(level.items) + 4 * baskets.size)
         )
         worker.step(Task(node, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, cutoff, 1)
         return worker.give_root()
 
     def _wide_root(self, node: Array, path: Ints, baskets: Level, codes: Ints) -> Task:
         """Order the items as `choose` does, or as the part says, and build the level."""
-        part, survey = self._goal.part, self._survey
-        scores = survey.twu - survey.gains if part is None else part.rank
+        part, totals = self._goal.part, self._totals
+        scores = totals.twu - totals.gains if part is None else part.rank
         codes = codes[np.argsort(scores[codes], kind="stable")]
         works = [self._new_work(0) for _ in range(count_segments(baskets, self._threads))]
         memory = build_root(node, baskets, codes[::-1].copy(), works, self._goal.min_length)
@@ -109,7 +110,7 @@ class Projection:
 
     def _thinned(self, kept: Flags) -> Baskets:
         """Leave out the items that are in no result, if they are most of the data."""
-        entries = int(self._survey.counts[kept].sum())
+        entries = int(self._totals.counts[kept].sum())
         is_used = self._goal.min_bond or not self._goal.include
         return (
             keeping(self._baskets, kept, entries)
@@ -119,8 +120,8 @@ class Projection:
 
 
 class Worker:
-    def __init__(self, baskets: Level, rules: Rules, work: Work) -> None:
-        self._baskets, self._rules, self._work = baskets, rules, work
+    def __init__(self, baskets: Level, constraints: Constraints, work: Work) -> None:
+        self._baskets, self._constraints, self._work = baskets, constraints, work
         self._task: Task | None = None
 
     def step(self, task: Task, buffer: Buffer, cutoff: Cutoff, effort: int = 0) -> bool:
@@ -129,7 +130,7 @@ class Worker:
             self._work.nodes[:1] = task.node
             self._work.nodes["branch"][0] = -1
             self._work.path[: len(task.path)] = task.path
-        search = Search(self._baskets, self._rules, cutoff, task.memory, task.branches)
+        search = Search(self._baskets, self._constraints, cutoff, task.memory, task.branches)
         while (status := walk(search, self._work, buffer, effort or EFFORT)) == NEEDS_MEMORY:
             self._grow()
         return status != DONE
@@ -165,25 +166,24 @@ class Worker:
     def _grow(self) -> None:
         node = self._work.nodes[self._work.depth[0] + 1]
         size = int(max(node["end"], len(self._work.arena))) * 3 // 2
-        if size > 64 * FIRST_ARENA and 8 * size > free_memory():
-            raise MemoryError
+        require_memory(8 * size)
         arena = scratch(size)
         arena[: node["at"]] = self._work.arena[: node["at"]]
         self._work = self._work._replace(arena=arena)
 
 
-def _rules(baskets: Baskets, survey: Survey, goal: Goal) -> Rules:
-    any_length = goal.max_length >= survey.longest
+def _constraints(baskets: Baskets, totals: ItemTotals, goal: Goal) -> Constraints:
+    any_length = goal.max_length >= totals.longest
     closes = np.full(baskets.n_items, goal.kind == "closed")
     if goal.kind == "maximal" and any_length and not goal.min_bond:
-        closes = ~survey.has_loss  # adding one that all of a result's baskets have gives another result
-    return Rules(
+        closes = ~totals.has_loss  # adding one that all of a result's baskets have gives another result
+    return Constraints(
         thresholds=goal.thresholds,
         per_item=bool(np.any(goal.thresholds != goal.thresholds[:1])),
         min_support=max(1, goal.min_support),
         min_length=goal.min_length,
         max_length=goal.max_length,
-        bounds_add_up=any_length and not survey.has_loss.any(),
+        bounds_add_up=any_length and not totals.has_loss.any(),
         closing=bool(closes.any()),
         closes=closes,
         maximal=goal.kind == "maximal",

@@ -1,7 +1,7 @@
 """Building a wide root on several threads.
 
 It is the one level that holds all the data, so on large inputs it would be most of the time. Each thread
-builds a *segment* from its own range of baskets. Segments have their own rows and lists of uses, within one
+builds a *segment* from its own range of baskets. Segments have their own rows and occurrences, within one
 level.
 """
 

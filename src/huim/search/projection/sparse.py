@@ -1,10 +1,17 @@
-"""Levels whose rows are lists of items, for when there are many items."""
+"""Levels whose rows are lists of items, for when there are many items.
+
+The rows lie end to end in `items` and `utilities`, and each item lists its *occurrences*, so a branch reads
+only its own rows. Two numbers that travel together share a word, as `high << 32 | low`.
+
+Whether an entry is kept is close to random, so loops avoid branching on it: they write every value to the
+next free place, and advance by the condition (`kept += condition`).
+"""
 
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, add, lane_numbers, prefetch, splat, store
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
 from huim.search.projection.state import Level, Node, Work, segment_of
-from huim.search.words import sort_words
+from huim.search.vectors import sort_distinct
 from huim.support.arrays import Array, Ints
 
 LOW_HALF = 2**32 - 1
@@ -26,14 +33,17 @@ def pick_baskets(baskets: Level, picks: Array, shortest: int) -> int:
 
 @inlined
 def pick_rows(whole: Level, node: Node, item: int, picks: Array, shortest: int, closing: bool) -> int:
-    """Pick the rows that have the item and at least `shortest` more to add, and return how many."""
+    """Pick the rows that have the item and at least `shortest` more to add, and return how many.
+
+    A row ascends, so what may be added lies before the item's entry, and any witnesses lie after it.
+    """
     picked = 0
     for segment in range(node.segments):
         level = segment_of(whole, node, segment)
-        uses = level.uses[level.use_starts[item] : level.use_starts[item + 1]]
-        for i, use in enumerate(uses):
-            _prefetch_use(level, uses[min(i + AHEAD, len(uses) - 1)])
-            row, entry = use >> 32, use & LOW_HALF
+        occurrences = level.occurrences[level.occurrence_starts[item] : level.occurrence_starts[item + 1]]
+        for i, occurrence in enumerate(occurrences):
+            _prefetch_row(level, occurrences[min(i + AHEAD, len(occurrences) - 1)])
+            row, entry = occurrence >> 32, occurrence & LOW_HALF
             pick, begin = picks[picked], level.starts[row]
             prefetch(level.items, begin)
             prefetch(level.utilities, begin)
@@ -45,20 +55,21 @@ def pick_rows(whole: Level, node: Node, item: int, picks: Array, shortest: int, 
 
 
 @inlined
-def _prefetch_use(level: Level, use: int) -> None:
-    prefetch(level.starts, use >> 32)
-    prefetch(level.prefixes, use >> 32)
-    prefetch(level.weights, use >> 32)
-    prefetch(level.items, use & LOW_HALF)
-    prefetch(level.utilities, use & LOW_HALF)
+def _prefetch_row(level: Level, occurrence: int) -> None:
+    prefetch(level.starts, occurrence >> 32)
+    prefetch(level.prefixes, occurrence >> 32)
+    prefetch(level.weights, occurrence >> 32)
+    prefetch(level.items, occurrence & LOW_HALF)
+    prefetch(level.utilities, occurrence & LOW_HALF)
 
 
 @inlined
 def list_entries(level: Level, node: Node, first: int, work: Work) -> tuple[int, Ints]:
     """List the entries of some picks from `first` on, each as `pick << 32 | entry`. Return the next pick too.
 
-    Rows are often a few entries long, so a loop over each would mostly mispredict where it ends. One loop
-    over this list does not.
+    Rows are often a few entries long, and the processor would mispredict the end of a loop over each. So
+    two vectors of entry numbers are written whatever the row's length, the next row overwrites the excess,
+    and the caller runs one long loop over the list.
     """
     listed, last, picked = 0, first, node.picked
     while last < picked and listed < ENTRIES_AT_ONCE:
@@ -79,7 +90,7 @@ def list_entries(level: Level, node: Node, first: int, work: Work) -> tuple[int,
 
 @inlined
 def list_kept(level: Level, node: Node, first: int, work: Work) -> tuple[int, Ints]:
-    """Like `list_entries`, but only those whose items stay."""
+    """Like `list_entries`, but only the entries whose items go into the new level."""
     last, entries = list_entries(level, node, first, work)
     kept = 0
     for entry in entries:
@@ -91,7 +102,7 @@ def list_kept(level: Level, node: Node, first: int, work: Work) -> tuple[int, In
 @inlined
 def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
     """Sum the picks' bounds by item, and list the items that could be in a result as candidates."""
-    tallies, touched = work.tallies, work.words
+    tallies, touched = work.tallies, work.spare
     n_touched = first = 0
     while first < node.picked:
         first, entries = list_entries(level, node, first, work)
@@ -105,7 +116,9 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
             tally, bound, weight = tallies[item], pick.bound, pick.weight
             touched[n_touched] = item
             n_touched += tally.count == 0
-            # An item that the bound left out costs a place in it, or its loss. A witness costs nothing.
+            # The row's bound counts gains only, and under `max_length` only those down to `least`. An itemset
+            # with this item must take its utility in place of the least of them, so the bound falls by the
+            # difference. Witnesses are never added, so with them about, the bound stays as it is.
             tally.bound += bound if closing else max(0, bound + min(0, utility - pick.least))
             tally.count += weight
             tally.utility += utility
@@ -121,23 +134,27 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
 
 @compiled
 def build_lists(parent: Level, child: Level, node: Node, work: Work, first_entry: int) -> None:
-    """Fill a sparse level from the picked rows of a sparse one."""
+    """Fill a sparse level from the picked rows of a sparse one.
+
+    Each row is renumbered, sorted and written after the last. If an earlier row has the same items, it is
+    added to that one, and the next row overwrites it.
+    """
     slots = slots_for(work.slots, node.picked)
     rows, first, child.starts[0] = 0, 0, first_entry
     while first < node.picked:
         first, entries = list_kept(parent, node, first, work)
         length = 0
         for i, entry in enumerate(entries):
-            work.words[length] = work.targets[parent.items[entry & LOW_HALF]] << 32 | entry & LOW_HALF
+            work.spare[length] = work.targets[parent.items[entry & LOW_HALF]] << 32 | entry & LOW_HALF
             length += 1
             if i + 1 == len(entries) or entries[i + 1] >> 32 != entry >> 32:
-                sort_words(work.words, length, work.ordered)
+                sort_distinct(work.spare, length, work.ordered)
                 key = _write_row(parent, work.picks[entry >> 32], work.ordered[:length], child, rows)
                 row = find_row(slots, work.keys, rows, key, 0)
                 rows += not (row < rows and _merge_rows(child, rows, row))
                 length = 0
     node.rows = rows
-    _list_uses(child, node)
+    _list_occurrences(child, node)
 
 
 @inlined
@@ -171,10 +188,13 @@ def _merge_rows(level: Level, new: int, old: int) -> bool:
 
 
 @inlined
-def _list_uses(level: Level, node: Node) -> None:
-    """List each item's rows, and bound its branch by the row's gains up to that item."""
-    ends = level.use_starts[1:]
-    start = level.use_starts[0] = level.starts[0]
+def _list_occurrences(level: Level, node: Node) -> None:
+    """List each item's occurrences, by a counting sort, and bound its branch.
+
+    In each of its rows, a branch can earn the prefix, its own utility and the gains of the items below it.
+    """
+    ends = level.occurrence_starts[1:]
+    start = level.occurrence_starts[0] = level.starts[0]
     for item in range(node.width):
         ends[item] = level.bounds[item] = 0
     for item in level.items[start : level.starts[node.rows]]:
@@ -187,20 +207,21 @@ def _list_uses(level: Level, node: Node) -> None:
             item, utility = level.items[entry], level.utilities[entry]
             level.bounds[item] += max(0, bound + utility)
             bound += max(0, utility)
-            level.uses[ends[item]] = row << 32 | entry
+            level.occurrences[ends[item]] = row << 32 | entry
             ends[item] += 1
 
 
 @inlined
 def take_whole_row(level: Level, pick: Node) -> bool:
-    """If no other row has the pick's items, end their branches and make the pick its parent's row again.
+    """Widen a pick to serve the branches of all its items, if no other row has any of them.
 
-    One table then does the work of all those branches. The level must be this thread's own.
+    The pick then stands for the parent's path, with the branch's item as one more that may be added, and one
+    table lists all its subsets. The other items' branches are ended, so the level must be this thread's own.
     """
-    items, uses = level.items[pick.begin : pick.begin + pick.stop], 0
+    items, occurrences = level.items[pick.begin : pick.begin + pick.stop], 0
     for item in items:
-        uses += level.use_starts[item + 1] - level.use_starts[item]
-    if uses > len(items):
+        occurrences += level.occurrence_starts[item + 1] - level.occurrence_starts[item]
+    if occurrences > len(items):
         return False
     for item in items:
         level.bounds[item] = -1
@@ -211,7 +232,7 @@ def take_whole_row(level: Level, pick: Node) -> bool:
 
 @inlined
 def absorb_items(level: Level, node: Node, work: Work, absorbed: int) -> None:
-    """Add to the picks' prefixes what the items whose target is `absorbed` earn."""
+    """Add to the picks' prefixes the items that have joined the path, whose target is `absorbed`."""
     for pick in work.picks[: node.picked]:
         prefix = pick.prefix
         for entry in range(pick.begin, pick.begin + pick.stop):

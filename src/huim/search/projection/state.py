@@ -68,11 +68,11 @@ class Level(NamedTuple):
     starts: Ints  # sparse: where each row's entries start
     items: Codes  # sparse: each entry's item, ascending within a row
     bounds: Ints  # sparse: the most that each branch could earn
-    use_starts: Ints  # sparse: where each item's uses start
-    uses: Ints  # sparse: the rows that have an item, each as `row << 32 | entry`
+    occurrence_starts: Ints  # sparse: where each item's occurrences start
+    occurrences: Ints  # sparse: the rows that have an item, each as `row << 32 | entry`
 
 
-class Rules(NamedTuple):
+class Constraints(NamedTuple):
     """The goal, as the kernels read it."""
 
     thresholds: Ints
@@ -119,7 +119,7 @@ class Work(NamedTuple):
     slots: Codes  # a hash table of rows
     keys: Ints  # a word for each row
     table: Ints
-    words: Ints  # room to sort
+    spare: Ints  # room for any one step, such as a sort
     ordered: Ints
     cover: Cover
 
@@ -157,14 +157,14 @@ def level_of(node: Node, memory: Ints) -> Level:
         starts=by_row,
         items=halves(rest[2 * entries :]),
         bounds=by_item[:lists],
-        use_starts=by_item[lists:],
-        uses=rest[entries : 2 * entries],
+        occurrence_starts=by_item[lists:],
+        occurrences=rest[entries : 2 * entries],
     )
 
 
 @inlined
 def segment_of(level: Level, node: Node, segment: int) -> Level:
-    """Return a segment's rows, bounds and uses. Entries are numbered across all segments."""
+    """Return a segment's rows, bounds and occurrences. Entries are numbered across all segments."""
     row, item = segment * (node.picked // node.segments) if segment else 0, segment * node.width
     return Level(
         level.codes,
@@ -175,6 +175,6 @@ def segment_of(level: Level, node: Node, segment: int) -> Level:
         level.starts[row:],
         level.items,
         level.bounds[item:],
-        level.use_starts[item + segment :],
-        level.uses,
+        level.occurrence_starts[item + segment :],
+        level.occurrences,
     )

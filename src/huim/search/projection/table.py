@@ -22,8 +22,8 @@ from huim.compiled.primitives import (
 )
 from huim.search.buffer import MOST_OPTIONAL, Buffer, close_itemset
 from huim.search.projection.dense import below
-from huim.search.projection.state import Level, Node, Rules, Work, whole_vectors
-from huim.search.words import sort_words
+from huim.search.projection.state import Constraints, Level, Node, Work, whole_vectors
+from huim.search.vectors import sort_distinct
 from huim.support.arrays import Ints
 
 TABLED = MOST_OPTIONAL
@@ -35,7 +35,9 @@ TABLE_SIZE = CELL << (TABLED - LANE_ITEMS)
 
 
 @inlined
-def list_subsets(level: Level, node: Node, work: Work, rules: Rules, buffer: Buffer, floor: int) -> None:
+def list_subsets(
+    level: Level, node: Node, work: Work, constraints: Constraints, buffer: Buffer, floor: int
+) -> None:
     """Find the results that add to the path only items up to the node's branch."""
     width = node.branch + 1
     if _bound(level, node, width) < floor:
@@ -45,7 +47,7 @@ def list_subsets(level: Level, node: Node, work: Work, rules: Rules, buffer: Buf
     _spread(work.table, cell_items)
     work.table[COUNTS] = 0  # the path alone is no new itemset
     work.visited[0] += below(width)
-    is_plain = not rules.per_item and node.length + 1 >= rules.min_length and width <= node.room
+    is_plain = not constraints.per_item and node.length + 1 >= constraints.min_length and width <= node.room
     if buffer.limit:
         _sort_members(level, node, width, work, buffer)
     for cell in range(1 << cell_items):
@@ -60,7 +62,7 @@ def list_subsets(level: Level, node: Node, work: Work, rules: Rules, buffer: Buf
             lane = lowest_bit(passed)
             passed &= passed - 1
             subset, utility = cell << LANE_ITEMS | lane, sums[UTILITIES + lane]
-            if is_plain or _passes(subset, utility, level, node, rules):
+            if is_plain or _passes(subset, utility, level, node, constraints):
                 _add_subset(buffer, node.length + width, subset, utility, sums[COUNTS + lane])
 
 
@@ -109,12 +111,12 @@ def _spread(table: Ints, cell_items: int) -> None:
 
 
 @inlined
-def _passes(subset: int, utility: int, level: Level, node: Node, rules: Rules) -> bool:
-    if not rules.min_length <= node.length + count_bits(subset) <= rules.max_length:
+def _passes(subset: int, utility: int, level: Level, node: Node, constraints: Constraints) -> bool:
+    if not constraints.min_length <= node.length + count_bits(subset) <= constraints.max_length:
         return False
     passes = utility >= node.threshold
     while subset and not passes:
-        passes = utility >= rules.thresholds[level.codes[lowest_bit(subset)]]
+        passes = utility >= constraints.thresholds[level.codes[lowest_bit(subset)]]
         subset &= subset - 1
     return bool(passes)
 
@@ -123,10 +125,10 @@ def _passes(subset: int, utility: int, level: Level, node: Node, rules: Rules) -
 def _sort_members(level: Level, node: Node, width: int, work: Work, buffer: Buffer) -> None:
     """Sort the path and the table's items once, each as `code << 32 | its bit in a subset`."""
     for i in range(node.length):
-        buffer.words[i] = work.path[i] << 32
+        buffer.spare[i] = work.path[i] << 32
     for item in range(width):
-        buffer.words[node.length + item] = level.codes[item] << 32 | 1 << item
-    sort_words(buffer.words, node.length + width, buffer.ordered)
+        buffer.spare[node.length + item] = level.codes[item] << 32 | 1 << item
+    sort_distinct(buffer.spare, node.length + width, buffer.ordered)
 
 
 @inlined

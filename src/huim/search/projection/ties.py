@@ -3,7 +3,7 @@
 from huim.compiled import compiled
 from huim.search.projection.bounds import bound_within
 from huim.search.projection.state import Level, Node, Work
-from huim.search.words import sort_words
+from huim.search.vectors import sort_distinct
 from huim.support.arrays import Ints
 
 
@@ -14,20 +14,20 @@ def can_win_tie(parent: Level, node: Node, work: Work, last: Ints, min_length: i
     if (
         room <= 0
         or len(last) < min_length
-        or bound_within(picks, parent.utilities, room, work.words) < node.floor
+        or bound_within(picks, parent.utilities, room, work.spare) < node.floor
     ):
         return False
     if room > node.live:
         return True
     may_be_shorter = room > 1 and len(last) > min_length
-    if may_be_shorter and bound_within(picks, parent.utilities, room - 1, work.words) >= node.floor:
+    if may_be_shorter and bound_within(picks, parent.utilities, room - 1, work.spare) >= node.floor:
         return True
     for i in range(node.live):
-        work.words[i] = parent.codes[work.sources[i]]
-    sort_words(work.words, node.live, work.ordered)
+        work.spare[i] = parent.codes[work.sources[i]]
+    sort_distinct(work.spare, node.live, work.ordered)
     for i in range(len(last)):
-        work.words[i] = work.ordered[i] if i < room else work.path[i - room]
-    sort_words(work.words, len(last), work.ordered)
+        work.spare[i] = work.ordered[i] if i < room else work.path[i - room]
+    sort_distinct(work.spare, len(last), work.ordered)
     for i, code in enumerate(last):
         if work.ordered[i] != code:
             return bool(work.ordered[i] < code)

@@ -12,9 +12,9 @@ from huim.search.projection.state import (
     BASKETS,
     DENSE,
     SPARSE,
+    Constraints,
     Level,
     Node,
-    Rules,
     Work,
     level_of,
     level_size,
@@ -32,7 +32,7 @@ class Search(NamedTuple):
     """What the threads share, and only read."""
 
     baskets: Level
-    rules: Rules
+    constraints: Constraints
     cutoff: Cutoff
     memory: Ints  # holds the level of `nodes[0]`
     branches: Branches  # of that level
@@ -54,7 +54,9 @@ def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
         memory = work.arena if depth else search.memory
         level = search.baskets if parent.layout == BASKETS else level_of(parent, memory)
         if parent.branch < parent.tabled:
-            list_subsets(level, parent, work, search.rules, buffer, max(parent.floor, search.cutoff.utility))
+            list_subsets(
+                level, parent, work, search.constraints, buffer, max(parent.floor, search.cutoff.utility)
+            )
             effort -= 256 + 8 * parent.rows
             parent.branch, work.depth[0] = -1, max(0, depth - 1)
             continue
@@ -71,40 +73,45 @@ def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
 @inlined
 def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
     """Make `node` the parent's next branch, report it if it is a result, and build its level."""
-    rules, item = search.rules, parent.branch
+    constraints, item = search.constraints, parent.branch
     node.floor = max(parent.floor, search.cutoff.utility)
     if parent.layout == SPARSE and level.bounds[item] < node.floor:
         return LEAF
     work.visited[0] += 1
-    _extend_path(level, parent, node, work, rules)
-    _measure(level, parent, node, work, rules)
-    if node.bound < node.floor or not _has_support(node, work, rules):
+    _extend_path(level, parent, node, work, constraints)
+    _measure(level, parent, node, work, constraints)
+    if node.bound < node.floor or not _has_support(node, work, constraints):
         return LEAF
-    if not rules.closing and (node.room == 0 or (node.picked == 1 and work.picks[0].stop == 0)):
+    if not constraints.closing and (node.room == 0 or (node.picked == 1 and work.picks[0].stop == 0)):
         _report(node, search, work, buffer)
         return LEAF
-    if node.picked == 1 and parent.layout == SPARSE and work.picks[0].stop <= TABLED and rules.has_tables:
+    if (
+        node.picked == 1
+        and parent.layout == SPARSE
+        and work.picks[0].stop <= TABLED
+        and constraints.has_tables
+    ):
         return _table_one_row(level, parent, node, search, work, buffer)
 
     if parent.layout == DENSE:
-        dense.tally_items(level, node, work, parent.width if rules.closing else item)
+        dense.tally_items(level, node, work, parent.width if constraints.closing else item)
     else:
-        sparse.tally_items(level, node, work, rules.closing)
-    if rules.per_item:
-        choose.raise_floor(node, level.codes, work, rules)
-    may_jump = rules.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
-    if may_jump and not _close(level, parent, node, work, rules):
+        sparse.tally_items(level, node, work, constraints.closing)
+    if constraints.per_item:
+        choose.raise_floor(node, level.codes, work, constraints)
+    may_jump = constraints.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
+    if may_jump and not _close(level, parent, node, work, constraints):
         return LEAF
-    choose.order_items(node, level.codes, item, work, rules)
+    choose.order_items(node, level.codes, item, work, constraints)
 
     goes_on = _may_go_on(level, node, search, work)
-    if goes_on and not _lay_out(parent, node, work, rules):
+    if goes_on and not _lay_out(parent, node, work, constraints):
         return NEEDS_MEMORY
     _report(node, search, work, buffer)
     if not goes_on:
         return LEAF
     child = _build(level, parent, node, work)
-    if rules.maximal and _report_whole(child, node, work, rules, buffer):
+    if constraints.maximal and _report_whole(child, node, work, constraints, buffer):
         return LEAF
     return DESCEND
 
@@ -127,30 +134,30 @@ def _table_one_row(level: Level, parent: Node, node: Node, search: Search, work:
 
 
 @inlined
-def _extend_path(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -> None:
+def _extend_path(level: Level, parent: Node, node: Node, work: Work, constraints: Constraints) -> None:
     node.length, node.threshold = parent.length, parent.threshold
     if parent.layout != BASKETS:
         code = work.path[parent.length] = level.codes[parent.branch]
         node.length += 1
-        node.threshold = min(node.threshold, rules.thresholds[code])
-    node.room = rules.max_length - node.length
+        node.threshold = min(node.threshold, constraints.thresholds[code])
+    node.room = constraints.max_length - node.length
 
 
 @inlined
-def _measure(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -> None:
+def _measure(level: Level, parent: Node, node: Node, work: Work, constraints: Constraints) -> None:
     """Pick the node's rows and sum them. Rows too short for `min_length` hold no result, and are left out."""
-    item, shortest = parent.branch, rules.min_length - node.length
+    item, shortest = parent.branch, constraints.min_length - node.length
     if parent.layout == DENSE:
         node.picked = dense.pick_rows(level, parent, item, work.picks, shortest)
     elif parent.layout == SPARSE:
-        node.picked = sparse.pick_rows(level, parent, item, work.picks, shortest, rules.closing)
+        node.picked = sparse.pick_rows(level, parent, item, work.picks, shortest, constraints.closing)
     else:
         node.picked = sparse.pick_baskets(level, work.picks, shortest)
     picks = work.picks[: node.picked]
     if parent.layout == DENSE and node.room >= item:
         node.bound = dense.bound_rows(picks, level.utilities, item)
     else:
-        node.bound = bound_within(picks, level.utilities, node.room, work.words)
+        node.bound = bound_within(picks, level.utilities, node.room, work.spare)
     utility = count = 0
     for pick in picks:
         utility += pick.prefix
@@ -159,17 +166,17 @@ def _measure(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -
 
 
 @inlined
-def _has_support(node: Node, work: Work, rules: Rules) -> bool:
-    node.support = support_needed(work.path[: node.length], work.cover, rules)
+def _has_support(node: Node, work: Work, constraints: Constraints) -> bool:
+    node.support = support_needed(work.path[: node.length], work.cover, constraints)
     return bool(node.count >= node.support)
 
 
 @inlined
-def _close(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -> bool:
+def _close(level: Level, parent: Node, node: Node, work: Work, constraints: Constraints) -> bool:
     """Jump to the node's closure. Return False if it belongs to another branch, or breaks a rule."""
-    if choose.has_witness(node, level.codes, parent.branch, work, rules):
+    if choose.has_witness(node, level.codes, parent.branch, work, constraints):
         return False
-    absorbed = choose.take_closure(node, level.codes, parent.branch, work, rules)
+    absorbed = choose.take_closure(node, level.codes, parent.branch, work, constraints)
     if absorbed == 0:
         return True
     if parent.layout == DENSE:
@@ -179,27 +186,27 @@ def _close(level: Level, parent: Node, node: Node, work: Work, rules: Rules) -> 
     for candidate in work.candidates[: node.candidates]:
         work.targets[candidate.item] = choose.DROPPED
     node.room -= absorbed
-    return bool(node.room >= 0 and _has_support(node, work, rules))
+    return bool(node.room >= 0 and _has_support(node, work, constraints))
 
 
 @inlined
 def _may_go_on(level: Level, node: Node, search: Search, work: Work) -> bool:
     """Tell whether a longer itemset could be a result."""
-    rules, cutoff = search.rules, search.cutoff
-    if node.live == 0 or node.room == 0 or node.length + node.live < rules.min_length:
+    constraints, cutoff = search.constraints, search.cutoff
+    if node.live == 0 or node.room == 0 or node.length + node.live < constraints.min_length:
         return False
     if node.bound == cutoff.utility and len(cutoff.items):
-        return can_win_tie(level, node, work, cutoff.items, rules.min_length)
+        return can_win_tie(level, node, work, cutoff.items, constraints.min_length)
     return True
 
 
 @inlined
-def _lay_out(parent: Node, node: Node, work: Work, rules: Rules) -> bool:
+def _lay_out(parent: Node, node: Node, work: Work, constraints: Constraints) -> bool:
     """Choose the level's layout and its place in the arena. Return False if it does not fit."""
     vector_words = node.picked * whole_vectors(node.width)
     suits_vectors = node.width <= dense.WIDEST and (node.width <= 16 or vector_words <= 8 * node.entries)
     node.layout = DENSE if parent.layout == DENSE or suits_vectors else SPARSE
-    node.tabled = TABLED if node.layout == DENSE and rules.has_tables and node.room > 1 else 0
+    node.tabled = TABLED if node.layout == DENSE and constraints.has_tables and node.room > 1 else 0
     node.branch, node.segments = node.live - 1, 1
     node.end = node.at + level_size(node)
     merging = node.picked * whole_vectors(parent.branch) if parent.layout == DENSE else 0
@@ -227,12 +234,15 @@ def _build(level: Level, parent: Node, node: Node, work: Work) -> Level:
 
 @inlined
 def _report(node: Node, search: Search, work: Work, buffer: Buffer) -> None:
-    if node.utility >= max(node.threshold, search.cutoff.utility) and node.length >= search.rules.min_length:
+    if (
+        node.utility >= max(node.threshold, search.cutoff.utility)
+        and node.length >= search.constraints.min_length
+    ):
         add_itemset(buffer, work.path[: node.length], node.utility, node.count)
 
 
 @inlined
-def _report_whole(level: Level, node: Node, work: Work, rules: Rules, buffer: Buffer) -> bool:
+def _report_whole(level: Level, node: Node, work: Work, constraints: Constraints, buffer: Buffer) -> bool:
     """Report the path with all live items if that passes, for then nothing else below is maximal."""
     utility, count = (
         dense.sum_full_rows(level, node) if node.layout == DENSE else sparse.sum_full_rows(level, node)
@@ -242,8 +252,8 @@ def _report_whole(level: Level, node: Node, work: Work, rules: Rules, buffer: Bu
     whole, threshold = work.path[: node.length + node.live], node.threshold
     for item, code in enumerate(level.codes[: node.live]):
         whole[node.length + item] = code
-        threshold = min(threshold, rules.thresholds[code])
-    if utility < threshold or count < support_needed(whole, work.cover, rules):
+        threshold = min(threshold, constraints.thresholds[code])
+    if utility < threshold or count < support_needed(whole, work.cover, constraints):
         return False
     add_itemset(buffer, whole, utility, count)
     return True

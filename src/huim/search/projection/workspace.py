@@ -8,7 +8,7 @@ from huim.search.projection.rows import MOST_SLOTS
 from huim.search.projection.sparse import ENTRIES_AT_ONCE
 from huim.search.projection.state import NODE, PICK, TALLY, Cover, Work
 from huim.search.projection.table import TABLE_SIZE
-from huim.search.scratch import own_words, scratch
+from huim.search.scratch import padded_zeros, scratch
 from huim.support.arrays import Ints
 
 
@@ -16,33 +16,33 @@ def new_work(baskets: Baskets, longest: int, columns: tuple[Ints, Ints, Ints], a
     """Make one thread's memory. Most of it is never touched, and so costs nothing."""
     items, rows, depth = baskets.n_items + 1, baskets.size + 1, longest + 3
     starts, places, bits = columns
-    covered = own_words(places.max(initial=0) + 1)
+    covered = padded_zeros(places.max(initial=0) + 1)
     return Work(
-        depth=own_words(1),
-        visited=own_words(1),
+        depth=padded_zeros(1),
+        visited=padded_zeros(1),
         nodes=np.zeros(depth, NODE),
-        path=own_words(depth),
+        path=padded_zeros(depth),
         arena=scratch(arena),
         picks=scratch(rows, PICK),
-        entries=own_words(ENTRIES_AT_ONCE + longest + 2 * LANES),
+        entries=padded_zeros(ENTRIES_AT_ONCE + longest + 2 * LANES),
         tallies=np.zeros(items, TALLY),
         candidates=scratch(items, TALLY),
-        sources=own_words(items),
+        sources=padded_zeros(items),
         targets=np.full(items, -1, np.int32),
         places=scratch(items, np.int32),
         slots=scratch(MOST_SLOTS, np.int32),
         keys=scratch(rows),
         table=scratch(TABLE_SIZE),
-        words=scratch(items + 3 * LANES),
-        ordered=own_words(items),
+        spare=scratch(items + 3 * LANES),
+        ordered=padded_zeros(items),
         cover=Cover(
             starts,
             places,
             bits,
-            own_words(len(bits)),
+            padded_zeros(len(bits)),
             covered,
-            own_words(depth),
-            own_words(depth),
-            own_words(1),
+            padded_zeros(depth),
+            padded_zeros(depth),
+            padded_zeros(1),
         ),
     )
