@@ -1,13 +1,11 @@
-"""Threads, forks, signals, memory caps and the kernel cache."""
+"""Threads, forks, signals and memory caps."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -105,50 +103,3 @@ def test_billions_of_answers_end_at_the_limit():
     done = subprocess.run(capped, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stdout) == (3, "")
     assert "--top-k" in done.stderr
-
-
-class TestCache:
-    """On a small kernel in a copy of the package, whose callee is in another file."""
-
-    CALL = """
-        import logging, sys, numpy as np
-        from huim.probe.caller import call
-        logging.basicConfig(stream=sys.stdout, level=logging.INFO, format="compiled%(name).0s")
-        print(call(np.ones(1, np.int64)))
-    """
-
-    @pytest.fixture
-    def env(self, tmp_path):
-        package = shutil.copytree(Path(huim.__file__).parent, tmp_path / "huim")
-        (package / "probe").mkdir()
-        head = "from huim.compiled import compiled, kernel\n"
-        (package / "probe/callee.py").write_text(head + "@compiled\ndef more(a): return a[0] + 1\n")
-        body = "from huim.probe.callee import more\n@kernel\ndef call(a): return more(a)\n"
-        (package / "probe/caller.py").write_text(head + body)
-        return {"PYTHONPATH": str(tmp_path), "HUIM_CACHE_DIR": str(tmp_path / "cache")}
-
-    def test_processes_fill_it_together_and_an_upgrade_is_noticed(self, env, tmp_path):
-        with ThreadPoolExecutor(3) as pool:
-            outputs = list(pool.map(lambda _: output_of(self.CALL, **env), range(3)))
-        assert {output.split()[-1] for output in outputs} == {"2"}
-        assert output_of(self.CALL, **env) == "2"
-        callee = tmp_path / "huim/probe/callee.py"
-        callee.write_text(callee.read_text().replace("+ 1", "+ 20"))
-        assert output_of(self.CALL, **env) == "compiled\n21"
-
-    def test_a_damaged_entry_is_compiled_again(self, env, tmp_path):
-        output_of(self.CALL, **env)
-        [entry] = (tmp_path / "cache").iterdir()
-        entry.write_bytes(entry.read_bytes()[:1000])
-        assert output_of(self.CALL, **env) == "compiled\n2"
-        assert output_of(self.CALL, **env) == "2"
-
-    def test_no_writable_folder(self, env, tmp_path):
-        (tmp_path / "cache").write_text("a file, which not even root can write into")
-        assert output_of(self.CALL, **env) == "compiled\n2"
-
-    @posix_only
-    def test_a_full_disk(self, env, tmp_path):
-        full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
-        assert output_of(full + textwrap.dedent(self.CALL), **env) == "compiled\n2"
-        assert list((tmp_path / "cache").iterdir()) == []

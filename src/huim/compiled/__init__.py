@@ -6,8 +6,14 @@
   named tuples.
 - An array is a bare pointer and a length (see `spans`). It has `a[i]`, `a[i:j]`, `len(a)` and `for x in a`,
   and nothing else: no negative indices, and slices are not clipped.
-- `NUMBA_BOUNDSCHECK=1` checks every access, and keeps a cache of its own.
-- Calls go only to code in the same folder, the folders above it, or this one. The cache watches those.
+- An argument, or a field of one, may be None. Then the code behind `if x is not None` is not compiled, so an
+  option that a query does not use costs it nothing.
+- There is no recursion, and no inner function, `raise` or `assert`.
+- Callees and constants may come from any module. A constant is compiled in, and the cache notices a change.
+- `NUMBA_BOUNDSCHECK=1` checks every access, and has cache entries of its own.
+
+`kernels` looks for a kernel in the `cache`, by its `fingerprint`. Failing that it is compiled, by Numba's own
+steps in a shorter order: `inference`, `lowering`, and LLVM's work in `objects`.
 """
 
 from huim.compiled.decorators import clock, compiled, inlined, kernel

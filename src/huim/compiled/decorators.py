@@ -1,24 +1,23 @@
-"""The decorators that compile a function, and the one place that holds Numba's options."""
+"""The decorators that mark a function for compiling."""
 
 import functools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
-import numba
-import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import register_jitable
 
-from huim.compiled.cache import KernelCache
-from huim.compiled.spans import SpanType
+from huim.compiled.fingerprint import INLINE
+from huim.compiled.kernels import Entry, Kernel, shape
+from huim.compiled.processors import Processor
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# Without Numba's runtime (`_nrt`) there is no reference counting, and nothing to set up at start.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+_loaded: dict[tuple[Callable[..., Any], tuple[Any, ...]], Entry] = {}
+_load: Callable[[Kernel], Entry] = Kernel.load
 
 
 class _Stopwatch:
@@ -48,48 +47,39 @@ def clock() -> float:
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """Let kernels call this function."""
-    return cast(Callable[P, R], register_jitable(forceinline=False, **OPTIONS)(function))
+    setattr(function, INLINE, False)
+    return function
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Let kernels call this function, and copy it into each caller."""
-    return cast(Callable[P, R], register_jitable(forceinline=True, **OPTIONS)(function))
+    setattr(function, INLINE, True)
+    return function
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile this function on its first call, or load it from the cache. Arguments go by position."""
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
-
-    @functools.cache
-    def machine_code(shapes: tuple[Any, ...]) -> Any:
-        with global_compiler_lock, _compiling.running():
-            return dispatcher.compile(tuple(map(_numba_type, shapes)))
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        return machine_code(tuple(map(_shape, arguments)))(*arguments)
+        key = function, tuple(map(shape, arguments))
+        if not (entry := _loaded.get(key)):
+            with global_compiler_lock, _compiling.running():
+                entry = _loaded[key] = _loaded.get(key) or _load(Kernel(*key))
+        return entry(arguments)
 
+    compiled(function)  # after `wraps`, which would copy the mark
     return cast(Callable[P, R], call)
 
 
-def _shape(value: Any) -> Any:
-    """Describe an argument's type by something that is quick to hash."""
-    if isinstance(value, np.ndarray):
-        if value.ndim != 1 or not value.flags.c_contiguous:
-            raise TypeError("kernels take flat, contiguous arrays")
-        return value.dtype
-    if isinstance(value, tuple):
-        return type(value), tuple(map(_shape, value))
-    if isinstance(value, bool | np.bool_):
-        return "boolean"
-    return "float64" if isinstance(value, float) else "int64"
-
-
-def _numba_type(shape: Any) -> Any:
-    if isinstance(shape, np.dtype):
-        return SpanType(numba.from_dtype(shape))
-    if isinstance(shape, tuple):
-        kind, fields = shape
-        return numba.types.BaseTuple.from_types([_numba_type(field) for field in fields], kind)
-    return getattr(numba.types, shape)
+@contextmanager
+def storing(processor: Processor, folder: Path) -> Iterator[dict[Any, Entry]]:
+    """Within this block, each kernel that is called goes into the folder. Yield those called so far."""
+    global _load, _loaded
+    with global_compiler_lock:
+        before, _load, _loaded = (_load, _loaded), lambda kernel: kernel.store(processor, folder), {}
+    try:
+        yield _loaded
+    finally:
+        with global_compiler_lock:
+            _load, _loaded = before
