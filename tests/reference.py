@@ -1,8 +1,23 @@
 """The brute-force reference that every fast path is tested against."""
 
+import functools
 from collections import defaultdict
 from fractions import Fraction
 from itertools import combinations
+
+
+def ancestors(parents, item):
+    return [parents[item], *ancestors(parents, parents[item])] if item in parents else []
+
+
+def with_categories(baskets, parents):
+    """Add to each basket its items' categories. `parents` maps a child to its parent."""
+    longer = [dict(basket) for basket in baskets]
+    for basket, added in zip(baskets, longer, strict=True):
+        for item, value in basket.items():
+            for category in ancestors(parents, item):
+                added[category] = added.get(category, 0) + value
+    return longer
 
 
 def occurring(baskets):
@@ -29,17 +44,38 @@ def mine(
     exclude=(),
     min_bond=0,
     kind="all",
+    average=False,
+    parents=None,
+    levels=None,
 ):
-    """Return `(itemset, utility, count)` in result order. `min_support` is a number of baskets."""
-    baskets = [{item: value for item, value in basket.items() if item not in exclude} for basket in baskets]
+    """Return `(itemset, utility, count)` in result order. `min_support` is a number of baskets.
+
+    With `parents`, itemsets may have categories, and with `levels` only members of one level.
+    """
+    above = functools.cache(lambda item: set(ancestors(parents or {}, item)))
+    baskets = [
+        {item: value for item, value in basket.items() if (above(item) | {item}).isdisjoint(exclude)}
+        for basket in baskets
+    ]
+    baskets = with_categories(baskets, parents or {})
+
+    def go_together(itemset):
+        is_level = levels is None or len({levels[item] for item in itemset}) == 1
+        return is_level and all(above(item).isdisjoint(itemset) for item in itemset)
+
     table = occurring(baskets)
+    if parents or levels:
+        table = {itemset: sums for itemset, sums in table.items() if go_together(itemset)}
+
+    def score(itemset):
+        return Fraction(table[itemset][0]) / len(itemset) if average else table[itemset][0]
 
     def passes(itemset):
-        utility, count = table[itemset]
+        count = table[itemset][1]
         threshold = min((item_min_utility or {}).get(item, min_utility or 0) for item in itemset)
         with_any = sum(any(item in basket for item in itemset) for basket in baskets) if min_bond else count
         return (
-            utility >= threshold
+            score(itemset) >= threshold
             and count >= min_support
             and min_length <= len(itemset) <= max_length
             and set(include) <= set(itemset)
@@ -47,7 +83,8 @@ def mine(
         )
 
     def is_closed(itemset):
-        return set.intersection(*(set(b) for b in baskets if set(itemset) <= set(b))) == set(itemset)
+        common = set.intersection(*(set(b) for b in baskets if set(itemset) <= set(b))) - set(itemset)
+        return not any(go_together((*itemset, item)) for item in common)
 
     chosen = list(filter(passes, table))
     if kind == "closed":
@@ -58,7 +95,7 @@ def mine(
             if not any(set(itemset) <= set(other) for other in longest):
                 longest.append(itemset)
         chosen = longest
-    chosen.sort(key=lambda itemset: (-table[itemset][0], len(itemset), itemset))
+    chosen.sort(key=lambda itemset: (-score(itemset), len(itemset), itemset))
     return [(itemset, *table[itemset]) for itemset in chosen[:top_k]]
 
 

@@ -54,3 +54,14 @@ def random_query(rng: random.Random, baskets, table):
         others = [item for item in items if item not in query.get("include", ())]
         query["exclude"] = rng.sample(others, min(len(others), rng.randint(1, 3)))
     return query
+
+
+def random_tree(rng: random.Random, n_items):
+    """Return `{child: parent}` for an uneven tree. Categories are numbered after the items, in any order."""
+    categories = rng.sample(range(n_items, n_items + (size := rng.choice([1, 3, 6, 30]))), size)
+    parents = {item: rng.choice(categories) for item in range(n_items) if rng.random() < 0.85}
+    tops = categories[: rng.randint(1, size)]
+    middle = categories[len(tops) : (len(tops) + size) // 2]
+    parents |= {category: rng.choice(tops) for category in middle}
+    rest = categories[len(tops) + len(middle) :]
+    return parents | {category: rng.choice(tops + middle + middle) for category in rest}

@@ -6,15 +6,15 @@ import numpy as np
 
 from huim.search.data import Found
 from huim.search.engine import Cutoff
-from huim.search.order import in_order
+from huim.search.order import averages, in_order
 from huim.support.arrays import Ints
 
 SLACK = 500  # itemsets that are held beyond a multiple of k, so that a small k does not sort at every step
 
 
 class Best:
-    def __init__(self, k: int, n_items: int, cutoff: Cutoff) -> None:
-        self._k, self._n_items = k, n_items
+    def __init__(self, k: int, n_items: int, cutoff: Cutoff, average: bool = False) -> None:
+        self._k, self._n_items, self._average = k, n_items, average
         self._lock = Lock()
         self._batches: list[Found] = []
         self._held = 0
@@ -32,6 +32,10 @@ class Best:
             self._batches.append(found)
             self._held += found.size
             self.offered += found.size
+            if self._average:
+                if found.size and self._held >= self._k + self._k // 16:
+                    self._keep_first_k()
+                return
             self._utilities.append(found.utilities)
             if sum(map(len, self._utilities)) >= self._k + self._k // 16:
                 self._raise_cutoff()
@@ -50,9 +54,13 @@ class Best:
             self.cutoff = Cutoff(int(highest[0]))
 
     def _passing(self, found: Found) -> Found:
-        passes = found.utilities >= self.cutoff.utility
-        if longest := len(self.cutoff.items):
-            passes &= (found.utilities > self.cutoff.utility) | (np.diff(found.starts) <= longest)
+        cutoff, lengths = self.cutoff, np.diff(found.starts)
+        above, tied = found.utilities > cutoff.utility, found.utilities == cutoff.utility
+        if self._average:
+            (whole, fraction), least = averages(found.utilities, lengths), cutoff.remainder / cutoff.length
+            above = (whole > cutoff.utility) | ((whole == cutoff.utility) & (fraction > least))
+            tied = (whole == cutoff.utility) & (fraction == least)
+        passes = above | (tied & (lengths <= len(cutoff.items)) if len(cutoff.items) else tied)
         return found if passes.all() else found.take(np.flatnonzero(passes))
 
     def _thin_out(self) -> None:
@@ -61,9 +69,18 @@ class Best:
         self._batches = [batch for batch in map(self._passing, self._batches) if batch.size]
         self._held = sum(batch.size for batch in self._batches)
         if self._held > 1.5 * self._k + SLACK:
-            best = self._first_k()
-            self._batches, self._held = [best], best.size
-            self.cutoff = Cutoff(self.cutoff.utility, best.items[best.starts[-2] :].astype(np.int64))
+            self._keep_first_k()
+
+    def _keep_first_k(self) -> None:
+        """Sort the itemsets, of which there are at least k, and make the k-th the cutoff."""
+        best = self._first_k()
+        self._batches, self._held = [best], best.size
+        last = best.items[best.starts[-2] :].astype(np.int64)
+        length = len(last) if self._average else 1
+        whole, remainder = divmod(int(best.utilities[-1]), length)
+        self.cutoff = Cutoff(whole, last, remainder, length)
 
     def _first_k(self) -> Found:
-        return in_order(list(map(self._passing, self._batches)), self._n_items).head(self._k)
+        return in_order(list(map(self._passing, self._batches)), self._n_items, average=self._average).head(
+            self._k
+        )

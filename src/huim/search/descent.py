@@ -12,7 +12,8 @@ The guesses decide only how long this takes, never the answer.
 
 Where countless itemsets tie, no utility lies between too few and a flood, so a guess also says how short an
 itemset must be to win a tie. Both go into one number, a *grade*: `utility * longest + (longest - length)`,
-where `longest` is the length of the longest basket. A higher grade comes earlier in the result.
+where `longest` is the length of the longest basket. A higher grade comes earlier in the result. With
+`average`, a utility here is an average rounded down, and any that was rounded has the highest of its grades.
 """
 
 from math import isqrt, log
@@ -36,7 +37,7 @@ class Descent:
     """The guesses for one search. The caller runs a round from `cutoff`, and says how it ended."""
 
     def __init__(self, totals: ItemTotals, n_baskets: int, goal: Goal, k: int) -> None:
-        self._k = k
+        self._k, self._goal = k, goal
         self._longest = max(1, totals.longest)
         # The k-th itemset, if there is one, is at the low grade or above, and below the high one.
         self._low = int(goal.thresholds.min(initial=MAX_TOTAL)) * self._longest
@@ -48,10 +49,13 @@ class Descent:
         self._guess = self._misses = self._floods = 0
         # If one basket is enough for a result, the subsets of the richest are results too.
         one_will_do = goal.min_support <= 1 and goal.max_length >= self._longest and goal.kind == "all"
-        self._richest = totals.richest if one_will_do else np.zeros(0, np.int64)
-        self._aim(
-            _first_guess(totals.gains, totals.counts / max(1, n_baskets), k, goal.max_length) * self._longest
+        self._richest = (
+            totals.richest
+            if one_will_do and goal.parents is None and not goal.average
+            else np.zeros(0, np.int64)
         )
+        longest = 1 if goal.average else goal.max_length
+        self._aim(_first_guess(totals.gains, totals.counts / max(1, n_baskets), k, longest) * self._longest)
 
     @property
     def cutoff(self) -> Cutoff:
@@ -84,8 +88,9 @@ class Descent:
 
     def go_up(self, best: Best) -> None:
         """Raise the guess, after a flood."""
-        utility, last = best.cutoff
-        self._flooded = max(self._guess, (utility + 1) * self._longest - (len(last) or self._longest))
+        utility, last, remainder, _ = best.cutoff
+        length = 1 if remainder else len(last) or self._longest
+        self._flooded = max(self._guess, (utility + 1) * self._longest - length)
         if best.offered >= self._k:
             self._low = self._flooded
         self._floods += 1
@@ -110,7 +115,7 @@ class Descent:
         steepest = 0.5 ** (self._misses + 1)
         if best.size < FEWEST_TO_FIT or utility == 0:
             return steepest
-        spread = log(best.utilities[best.size // 4] / utility) / log(4)
+        spread = log(self._goal.scores(best)[best.size // 4] / utility) / log(4)
         return float(max(steepest, (best.size / (self._k * (1 + self._misses / 2))) ** spread))
 
     def _middle(self, low: int) -> int:

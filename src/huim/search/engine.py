@@ -34,10 +34,15 @@ def take_branch(branches: Branches) -> int:
 
 
 class Cutoff(NamedTuple):
-    """What an itemset must reach to enter a top k. At exactly `utility`, it must sort before any `items`."""
+    """What an itemset must reach to enter a top k. At exactly that, it must sort before any `items`.
+
+    Among averages it is the fraction `utility + remainder / length`.
+    """
 
     utility: int = 0
     items: Ints = np.zeros(0, np.int64)
+    remainder: int = 0
+    length: int = 1
 
 
 class Task(Protocol):

@@ -6,6 +6,10 @@ from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
 
+import numpy as np
+
+from huim.search.categories import under
+from huim.search.data import Found
 from huim.support.arrays import Flags, Ints
 
 NO_LIMIT = 2**31
@@ -26,7 +30,12 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    """Which itemsets to find. Each needs the least of its items' `thresholds`, which are at least 0."""
+    """Which itemsets to find. Each needs the least of its items' `thresholds`, which are at least 0.
+
+    With `average`, thresholds, `top_k` and the order go by utility over length. With `parents`, the baskets
+    also have their items' categories (see `categories`), and no itemset has a code with its ancestor. With
+    `levels` as well, an itemset's codes all have one level; without, `kind` cannot be "closed".
+    """
 
     thresholds: Ints
     min_support: int = 1
@@ -38,6 +47,29 @@ class Goal:
     kind: str = "all"
     top_k: int | None = None
     part: Part | None = None
+    average: bool = False
+    parents: Ints | None = None
+    levels: Ints | None = None
+
+    def compatible(self, items: Sequence[int]) -> Flags:
+        """Mark the codes that can be in one itemset with each of these."""
+        marked = np.ones(len(self.thresholds), bool)
+        if self.parents is None:
+            return marked
+        for item in items:
+            relatives = [code for code in under(self.parents, [item]) if code != item]
+            above = self.parents[item]
+            while above >= 0:
+                relatives.append(above)
+                above = self.parents[above]
+            marked[relatives] = False
+            if self.levels is not None:
+                marked &= self.levels == self.levels[item]
+        return marked
+
+    def scores(self, found: Found) -> Ints:
+        """Return what the itemsets' thresholds are compared with: utilities, or averages rounded down."""
+        return found.utilities // np.diff(found.starts) if self.average else found.utilities
 
     def support_needed(self, covered: int) -> int:
         """Return the least count of an itemset of which `covered` baskets have at least one item."""
@@ -52,6 +84,7 @@ class Goal:
             self.min_length <= len(items) <= self.max_length
             and set(self.include) <= set(items)
             and set(self.exclude).isdisjoint(items)
-            and utility >= self.thresholds[list(items)].min()
+            and self.compatible(items)[list(items)].all()
+            and utility // (len(items) if self.average else 1) >= self.thresholds[list(items)].min()
             and count >= self.support_needed(covered)
         )

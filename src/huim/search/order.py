@@ -1,4 +1,4 @@
-"""Putting itemsets in result order: by utility descending, then length, then items.
+"""Putting itemsets in result order: by utility or average descending, then length, then items.
 
 The batches are dealt into buckets of neighbouring utilities, each small enough for the processor's cache, and
 are let go as they are dealt. Each bucket is then sorted where it lies, so there is never a second copy of it
@@ -12,7 +12,7 @@ import numpy as np
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import bit_length, copy
 from huim.search.data import Found, code_type
-from huim.support.arrays import Ints, starts_of
+from huim.support.arrays import Array, Ints, starts_of
 from huim.support.threads import each
 
 BUCKET = 2**15
@@ -20,8 +20,23 @@ BIN_BITS = 10  # utilities share a bin if they agree in this many leading bits
 BINS = (64 - BIN_BITS) << BIN_BITS
 
 
-def in_order(batches: list[Found], n_items: int, threads: int = 1) -> Found:
+def in_order(batches: list[Found], n_items: int, threads: int = 1, average: bool = False) -> Found:
     """Return all the batches' itemsets in result order. The list is emptied."""
+    found = _by_utility(batches, n_items, threads)
+    if not average:
+        return found
+    whole, fraction = averages(found.utilities, np.diff(found.starts))
+    # Those of one average and length have one utility, so they are in order of their items already.
+    return found.take(np.lexsort((np.diff(found.starts), -fraction, -whole)))
+
+
+def averages(utilities: Ints, lengths: Ints) -> tuple[Ints, Array]:
+    """Return each average's whole part and the rest. They compare exactly, as no length comes near 2**26."""
+    whole, remainder = np.divmod(utilities, lengths)
+    return whole, remainder / lengths
+
+
+def _by_utility(batches: list[Found], n_items: int, threads: int) -> Found:
     batches[:] = [batch for batch in batches if batch.size]
     size, entries = sum(batch.size for batch in batches), sum(len(batch.items) for batch in batches)
     found = _new_found(size, entries, code_type(n_items))

@@ -7,9 +7,12 @@ from queue import Empty, Full, Queue
 from threading import Event, Lock
 from typing import Any
 
+import numpy as np
+
 from huim.compiled import clock
 from huim.search.best import Best
 from huim.search.buffer import Buffer, copy_out, new_buffer
+from huim.search.categories import tree_of
 from huim.search.data import Baskets, Found
 from huim.search.descent import Descent
 from huim.search.engine import Cutoff, Engine
@@ -37,8 +40,12 @@ class Run:
     def __init__(
         self, baskets: Baskets, goal: Goal, algorithm: str = "auto", threads: int = 1, keep: bool = True
     ) -> None:
-        self._baskets, self._goal = without(baskets, goal.exclude), goal
-        self._totals = item_totals(self._baskets)
+        barred = [*goal.exclude, *np.flatnonzero(~goal.compatible(goal.include)).tolist()]
+        self._baskets, self._goal = without(baskets, barred), goal
+        self._totals, self._tree = item_totals(self._baskets), None
+        if goal.parents is not None:
+            self._tree, twu = tree_of(self._baskets, goal.parents, goal.levels)
+            self._totals = self._totals._replace(twu=twu)
         self._algorithm, self._threads = algorithm, threads
         self._scheduler: Scheduler[Any] | None = None
         self._rounds: list[Best] = []
@@ -60,7 +67,7 @@ class Run:
 
     @property
     def cutoff(self) -> int:
-        """The utility that an itemset needs by now to enter the top k."""
+        """The utility, or the average rounded down, that an itemset needs by now to enter the top k."""
         return self._rounds[-1].cutoff.utility if self._rounds else 0
 
     @property
@@ -71,7 +78,7 @@ class Run:
     def best_so_far(self) -> list[Found]:
         """Return the best that any round of a top-k search has found."""
         results = [best.result() for best in self._rounds]
-        return sorted(results, key=lambda found: (found.size, sum(found.utilities.tolist())))[-1:]
+        return sorted(results, key=lambda found: (found.size, sum(self._goal.scores(found).tolist())))[-1:]
 
     def __iter__(self) -> Batches:
         if self._goal.kind == "maximal":
@@ -87,7 +94,7 @@ class Run:
 
     def _engine(self) -> Engine[Any]:
         if self._algorithm == "auto":
-            return Projection(self._baskets, self._totals, self._goal, self._threads)
+            return Projection(self._baskets, self._totals, self._tree, self._goal, self._threads)
         from huim.search.lists import UtilityLists
 
         return UtilityLists(self._baskets, self._goal, self._algorithm)
@@ -108,11 +115,12 @@ class Run:
                 self._candidates += [] if batch is None else [batch]
                 yield None
         n_items = self._baskets.n_items
-        found = yield from maximal_of(in_order(self._candidates, n_items, self._threads), n_items)
+        ordered = in_order(self._candidates, n_items, self._threads, self._goal.average)
+        found = yield from maximal_of(ordered, n_items)
         return found.head(self._goal.top_k or found.size)
 
     def _top(self, k: int) -> Generator[Found | None, None, Found]:
-        engine = Projection(self._baskets, self._totals, self._goal, self._threads)
+        engine = Projection(self._baskets, self._totals, self._tree, self._goal, self._threads)
         descent = Descent(self._totals, self._baskets.size, self._goal, k)
 
         def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:
@@ -124,7 +132,7 @@ class Run:
             return best.cutoff
 
         while True:
-            best = Best(k, self._baskets.n_items, descent.cutoff)
+            best = Best(k, self._baskets.n_items, descent.cutoff, self._goal.average)
             self._rounds.append(best)
             engine.cutoff = best.cutoff
             yield from self._search(engine, min(BATCH, k // 4 + 64), take)

@@ -7,8 +7,9 @@ import numpy as np
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import count_bits
 from huim.search.data import Baskets
-from huim.search.projection.state import Constraints, Cover
-from huim.support.arrays import Ints, starts_of
+from huim.search.projection.state import LIVE, OUT, Constraints, Cover, Node, Work
+from huim.search.scratch import padded_zeros
+from huim.support.arrays import Codes, Ints, starts_of
 
 
 def whole_numbers(min_bond: Fraction, n_baskets: int) -> tuple[int, int, int]:
@@ -20,14 +21,19 @@ def whole_numbers(min_bond: Fraction, n_baskets: int) -> tuple[int, int, int]:
     return near.numerator, near.denominator, int(near < min_bond)
 
 
-def columns(baskets: Baskets) -> tuple[Ints, Ints, Ints]:
-    """Return each item's baskets as bits, skipping empty words: `Cover.starts`, `places` and `words`."""
-    starts = starts_of(
-        np.minimum(np.bincount(baskets.items, minlength=baskets.n_items), baskets.size // 64 + 1)
-    )
+def baskets_by_item(baskets: Baskets) -> tuple[Ints, Ints, Ints, Ints]:
+    """Return each item's baskets as bits, skipping empty words: what threads share of a `Cover`."""
+    counts = np.bincount(baskets.items, minlength=baskets.n_items)
+    starts = starts_of(np.minimum(counts, baskets.size // 64 + 1))
     places, words = np.zeros((2, starts[-1]), np.int64)
     _set_bits(baskets, starts[:-1].copy(), places, words)
-    return starts, places, words
+    return counts, starts, places, words
+
+
+def new_cover(counts: Ints, starts: Ints, places: Ints, words: Ints, depth: int) -> Cover:
+    """Make one thread's cover, for paths of fewer than `depth` items."""
+    sizes = len(words), places.max(initial=0) + 1, depth, depth, 1
+    return Cover(counts, starts, places, words, *map(padded_zeros, sizes))
 
 
 @kernel
@@ -41,14 +47,49 @@ def _set_bits(baskets: Baskets, last: Ints, places: Ints, words: Ints) -> None:
 
 
 @inlined
-def support_needed(path: Ints, cover: Cover, constraints: Constraints) -> int:
-    """Return the least count of a result that has these items."""
-    numerator, denominator, more = constraints.bond
-    if numerator + more == 0:
+def support_needed(cover: Cover | None, path: Ints, constraints: Constraints) -> int:
+    """Return the least count of a result that has these items. The cover is then theirs."""
+    if cover is None:
         return constraints.min_support
-    return max(
-        constraints.min_support, (_cover(path, cover) * numerator + more + denominator - 1) // denominator
-    )
+    if not constraints.bonded:
+        return constraints.min_support
+    numerator, denominator, more = constraints.bond
+    needed = (_cover(path, cover) * numerator + more + denominator - 1) // denominator
+    return max(constraints.min_support, needed)
+
+
+@inlined
+def drop_loose(cover: Cover | None, codes: Codes, node: Node, work: Work, constraints: Constraints) -> None:
+    """Drop the candidates with which the path lacks the bond. They then count in no bound below."""
+    if cover is None:
+        return
+    numerator, denominator, more = constraints.bond
+    size = cover.sizes[node.length]
+    for candidate in work.candidates[: node.candidates]:
+        if candidate.role == LIVE and candidate.count < constraints.free_support:
+            code = codes[candidate.item]
+            most = (candidate.count * denominator - more) // max(1, numerator)  # baskets with any item
+            may_fail = size + cover.counts[code] - candidate.count > most
+            if may_fail and (cover.counts[code] > most or _adds_more(cover, code, most - size)):
+                candidate.role = OUT
+
+
+@inlined
+def is_free(cover: Cover | None, code: int, node: Node, constraints: Constraints) -> bool:
+    """Tell whether an item that all the node's baskets have can be added to any result below at no cost."""
+    if cover is None:
+        return True
+    return node.support >= constraints.free_support or not _adds_more(cover, code, 0)
+
+
+@compiled
+def _adds_more(cover: Cover, code: int, allowed: int) -> bool:
+    """Tell whether more than `allowed` of the item's baskets are not yet covered."""
+    for word in range(cover.starts[code], cover.starts[code + 1]):
+        allowed -= count_bits(cover.words[word] & ~cover.covered[cover.places[word]])
+        if allowed < 0:
+            return True
+    return False
 
 
 @compiled

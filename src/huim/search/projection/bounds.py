@@ -16,14 +16,14 @@ def bound_within(picks: Array, utilities: Ints, room: int, largest: Ints) -> int
         prefetch(utilities, later.begin)
         prefetch(utilities, later.begin + later.stop)
         row = utilities[pick.begin : pick.begin + pick.stop]
-        gains, least = (gains_of(row), 0) if len(row) <= room else _largest_gains(row, largest[:room])
+        gains, least = (gains_of(row), 0) if len(row) <= room else largest_gains(row, largest[:room])
         pick.bound, pick.least = max(0, pick.prefix + gains), least
         bound += pick.bound
     return bound
 
 
-@inlined
-def _largest_gains(row: Ints, heap: Ints) -> tuple[int, int]:
+@compiled
+def largest_gains(row: Ints, heap: Ints) -> tuple[int, int]:
     """Return the sum of the gains that fill the heap, and the least of them."""
     if len(heap) == 0:
         return 0, 0

@@ -2,16 +2,16 @@
 
 from huim.compiled import inlined
 from huim.compiled.primitives import bit_length
-from huim.search.projection.state import Constraints, Node, Work
+from huim.search.projection.state import LIVE, NEEDED, OUT, WITNESS, Constraints, Node, Work
 from huim.search.vectors import LARGEST, sort_distinct
 from huim.support.arrays import Codes
 
-DROPPED, ABSORBED = -1, -2
+DROPPED, ABSORBED = -1, -2  # targets of the items that are not in the new level
 
 # A sort key is a witness bit, a score, and the item's code.
 CODE_BITS, SCORE_BITS = 31, 30
 CODE_MASK = 2**CODE_BITS - 1
-WITNESS = 1 << (CODE_BITS + SCORE_BITS)
+WITNESS_BIT = 1 << (CODE_BITS + SCORE_BITS)
 
 
 @inlined
@@ -26,63 +26,50 @@ def raise_floor(node: Node, codes: Codes, work: Work, constraints: Constraints) 
 
 
 @inlined
-def has_witness(node: Node, codes: Codes, item: int, work: Work, constraints: Constraints) -> bool:
-    """Tell whether an item above the branch's own is in all the node's baskets."""
-    for candidate in work.candidates[: node.candidates]:
-        if (
-            candidate.count == node.count
-            and candidate.item > item
-            and constraints.closes[codes[candidate.item]]
-        ):
-            return True
-    return False
-
-
-@inlined
-def take_closure(node: Node, codes: Codes, item: int, work: Work, constraints: Constraints) -> int:
+def take_needed(node: Node, codes: Codes, work: Work, constraints: Constraints) -> int:
     """Add to the path the items that are in all its baskets and that every result must have.
 
     Those are the ones that close it, and the ones without which the bound is too low. Mark them as absorbed,
-    and return how many.
+    and return their gains, or -1 if there are none.
     """
-    before, slack = node.length, node.bound - node.floor if constraints.bounds_add_up else LARGEST
+    before, gains, slack = node.length, 0, node.bound - node.floor if constraints.bounds_add_up else LARGEST
     for candidate in work.candidates[: node.candidates]:
-        code = codes[candidate.item]
-        is_everywhere = candidate.count == node.count and candidate.item < item
-        if is_everywhere and (constraints.closes[code] or candidate.utility > slack):
+        is_everywhere = candidate.count == node.count and candidate.role == LIVE
+        if candidate.role == NEEDED or (is_everywhere and candidate.gains > slack):
+            code = work.path[node.length] = codes[candidate.item]
             work.targets[candidate.item] = ABSORBED
-            work.path[node.length] = code
             node.length += 1
-            node.utility += candidate.utility
             node.threshold = min(node.threshold, constraints.thresholds[code])
-            candidate.count = 0
-    return int(node.length - before)
+            gains += candidate.gains
+            candidate.role, candidate.count = OUT, 0
+    return gains if node.length > before else -1
 
 
 @inlined
-def order_items(node: Node, codes: Codes, item: int, work: Work, constraints: Constraints) -> None:
+def score_shift(node: Node) -> int:
+    """Return how many low bits of a score do not fit into a sort key."""
+    return max(0, bit_length(node.bound) - SCORE_BITS)
+
+
+@inlined
+def order_items(node: Node, codes: Codes, work: Work) -> None:
     """Fill `sources` with the items that stay, and set the level's size.
 
-    The first to be branched on, so the last here, is the item with the least bound besides its own utility.
-    Its branch is small, and the branches after it lose the most. Among equals it is the least code, so that
-    of many itemsets that tie, the first in result order is met first.
+    The first to be branched on, so the last here, is the item with the least score. Among equals it is the
+    least code, so that of many itemsets that tie, the first in result order is met first.
     """
-    floor, support = node.floor, node.support
-    shift = max(0, bit_length(node.bound) - SCORE_BITS)
+    floor, support, shift = node.floor, node.support, score_shift(node)
     width = live = entries = 0
-    for candidate in work.candidates[: node.candidates]:
+    for place, candidate in enumerate(work.candidates[: node.candidates]):
         code = codes[candidate.item]
-        score = max(0, candidate.bound - max(0, candidate.utility)) >> shift
-        key = WITNESS - 1 - (score << CODE_BITS | code)
-        is_live = candidate.item < item
-        stays = (candidate.bound >= floor) & (candidate.count >= support)
-        stays &= is_live | (constraints.closes[code] & (candidate.item > item))
-        work.spare[width] = key if is_live else key | WITNESS
-        work.places[code] = candidate.item
+        key = WITNESS_BIT - 1 - (candidate.score >> shift << CODE_BITS | code)
+        stays = (candidate.bound >= floor) & (candidate.count >= support) & (candidate.role != OUT)
+        work.spare[width] = key | WITNESS_BIT if candidate.role == WITNESS else key
+        work.places[code] = place
         width += stays
-        live += stays & is_live
+        live += stays & (candidate.role == LIVE)
         entries += candidate.count * stays
     node.width, node.live, node.entries = width, live, min(node.entries, entries)
     sort_distinct(work.spare, width, work.ordered)
     for new in range(width):
-        work.sources[new] = work.places[~work.ordered[new] & CODE_MASK]
+        work.sources[new] = work.candidates[work.places[~work.ordered[new] & CODE_MASK]].item

@@ -21,7 +21,7 @@ from huim.compiled.primitives import (
 )
 from huim.search.projection.rows import find_row, slots_for
 from huim.search.projection.sparse import LOW_HALF, list_kept
-from huim.search.projection.state import Level, Node, Work, whole_vectors
+from huim.search.projection.state import Constraints, Level, Node, Work, set_candidate, whole_vectors
 from huim.support.arrays import Array, Codes, Ints
 
 WIDEST = 63  # the bits of a mask, without the sign
@@ -60,25 +60,31 @@ def bound_rows(picks: Array, utilities: Ints, item: int) -> int:
 
 
 @inlined
-def tally_items(level: Level, node: Node, work: Work, width: int) -> None:
+def tally_items(
+    level: Level, node: Node, work: Work, width: int, branch: int, constraints: Constraints
+) -> None:
     """Sum the picks' bounds for the first `width` items, and list those that could be in a result."""
-    sums, listed = work.spare, 0
+    sums, picks, listed = work.spare, work.picks[: node.picked], 0
     for lane in range(0, width, LANES):
-        bounds = counts = utilities = splat(0)
-        for pick in work.picks[: node.picked]:
+        bounds = counts = gains = prefixes = splat(0)
+        for pick in picks:
             present = pick.mask >> lane
             bounds = add(bounds, only(present, splat(pick.bound)))
             counts = add(counts, only(present, splat(pick.weight)))
-            utilities = add(utilities, load(level.utilities, pick.begin + lane))
-        store(sums, 0, bounds)
-        store(sums, LANES, counts)
-        store(sums, 2 * LANES, utilities)
+            gains = add(gains, larger(load(level.utilities, pick.begin + lane), splat(0)))
         high = at_least(bounds, splat(node.floor)) & at_least(counts, splat(node.support))
         high &= below(width) >> lane
+        if constraints.limited and high:
+            for pick in picks:
+                prefixes = add(prefixes, only(pick.mask >> lane, splat(max(0, pick.prefix))))
+        store(sums, 0, bounds)
+        store(sums, LANES, counts)
+        store(sums, 2 * LANES, gains)
+        store(sums, 3 * LANES, prefixes)
         while high:
             i, candidate = lowest_bit(high), work.candidates[listed]
-            candidate.item, candidate.bound = lane + i, sums[i]
-            candidate.count, candidate.utility = sums[LANES + i], sums[2 * LANES + i]
+            set_candidate(candidate, lane + i, branch, sums[i], sums[LANES + i], sums[2 * LANES + i])
+            candidate.prefix = sums[3 * LANES + i]
             listed += 1
             high &= high - 1
     node.candidates = listed

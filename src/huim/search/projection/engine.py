@@ -2,20 +2,23 @@
 
 from collections import Counter
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from huim.search.buffer import Buffer
+from huim.search.categories import Tree
 from huim.search.data import Baskets
 from huim.search.engine import Branches, Cutoff
 from huim.search.goal import Goal
 from huim.search.prepare import given, keeping
-from huim.search.projection import bond
+from huim.search.projection import bond, columns
 from huim.search.projection.dense import WIDEST
+from huim.search.projection.relatives import mark_root
 from huim.search.projection.root import build_root, count_segments
-from huim.search.projection.state import BASKETS, NODE, SPARSE, Constraints, Level, Work
-from huim.search.projection.walk import DONE, NEEDS_MEMORY, Search, walk
+from huim.search.projection.state import BASKETS, NODE, SPARSE, Constraints, Level, Search, Work
+from huim.search.projection.walk import DONE, NEEDS_MEMORY, walk
 from huim.search.projection.workspace import new_work
 from huim.search.scratch import scratch
 from huim.search.totals import ItemTotals
@@ -27,7 +30,7 @@ EFFORT = 2_000_000  # a few milliseconds
 FIRST_ARENA = 2**18
 NOTHING = np.zeros(0, np.int64)
 NO_CODES = np.zeros(0, np.int32)
-NO_BASKETS = Level(NO_CODES, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NO_CODES, NOTHING, NOTHING, NOTHING)
+NO_BASKETS = Level(*[NOTHING] * len(Level._fields))._replace(codes=NO_CODES, covered=NO_CODES, items=NO_CODES)
 
 
 class Task(NamedTuple):
@@ -42,10 +45,19 @@ class Task(NamedTuple):
 class Projection:
     """The search for one goal. `exclude` has been taken out of the baskets."""
 
-    def __init__(self, baskets: Baskets, totals: ItemTotals, goal: Goal, threads: int) -> None:
+    def __init__(
+        self, baskets: Baskets, totals: ItemTotals, tree: Tree | None, goal: Goal, threads: int
+    ) -> None:
         self._baskets, self._totals, self._goal, self._threads = baskets, totals, goal, threads
-        self._constraints = _constraints(baskets, totals, goal)
-        self._columns = (NOTHING, NOTHING, NOTHING)
+        closes = _closing_items(totals, goal)
+        self._constraints = _constraints(baskets, totals, goal, closing=bool(closes.any()))
+        # There are three kernels: a plain one, one with closures and bonds, and one with categories too.
+        is_plain = goal.kind == "all" and not goal.min_bond and tree is None
+        self._by_item = None if is_plain else (NOTHING, NOTHING, NOTHING, NOTHING)
+        closes_or_none, branches = None if is_plain else closes, Branches.of(NOTHING)
+        self._search = Search(
+            NO_BASKETS, self._constraints, closes_or_none, tree, Cutoff(), NOTHING, branches
+        )
         self._root: Task | None = None
         self.cutoff = Cutoff()
         """What `prepare` may leave out. It can be called again with another."""
@@ -59,15 +71,16 @@ class Projection:
         if root.node["layout"][0] == SPARSE and not root.node["length"][0]:
             self._root = root
         # The last branches are small and hold the best items, so they raise a top k's cutoff early.
-        order = root.branches.order[::-1] if self._goal.top_k else root.branches.order
+        best_last = self._goal.top_k and not columns.goes_by_gains(self._goal)
+        order = root.branches.order[::-1] if best_last else root.branches.order
         return root._replace(branches=Branches.of(order))
 
     def worker(self) -> "Worker":
-        return Worker(NO_BASKETS, self._constraints, self._new_work(FIRST_ARENA))
+        return Worker(self._search, self._new_work(FIRST_ARENA))
 
     def _new_work(self, arena: int) -> Work:
         return new_work(
-            self._baskets, max(self._totals.longest, len(self._goal.include)), self._columns, arena
+            self._baskets, max(self._totals.longest, len(self._goal.include)), self._by_item, arena
         )
 
     def _make_root(self, buffer: Buffer, cutoff: Cutoff) -> Task:
@@ -75,11 +88,13 @@ class Projection:
         goal, totals = self._goal, self._totals
         path, floor = np.array(goal.include, np.int64), int(goal.thresholds.min(initial=LARGEST))
         frequent = totals.counts >= self._constraints.min_support
-        kept = frequent & (totals.twu >= max(floor, cutoff.utility))
+        is_limited = self._constraints.limited and not self._constraints.closing  # witnesses need no room
+        reach = columns.reach_at_root(totals, goal) if is_limited else totals.twu
+        kept = frequent & (reach >= max(floor, cutoff.utility))
         baskets = self._thinned(kept)
         if goal.min_bond:
-            self._columns = bond.columns(baskets)
-        level = self._included if goal.include else _as_level(*given(baskets, ()))
+            self._by_item = bond.baskets_by_item(baskets)
+        level = self._included if goal.include else _as_level(*given(baskets, ()), self._search.tree)
         node = np.zeros(1, NODE)
         node["length"], node["threshold"] = len(path), goal.thresholds[path].min(initial=LARGEST)
         node["floor"] = floor if np.array_equal(kept, frequent) else max(floor, cutoff.utility)
@@ -88,25 +103,36 @@ class Projection:
             kept &= len(path) < goal.max_length
             return self._wide_root(node, path, level, np.flatnonzero(kept))
         node["layout"] = BASKETS
-        worker = Worker(
-            level, self._constraints, self._new_work(FIRST_ARENA + 3 * len(level.items) + 4 * baskets.size)
-        )
+        work = self._new_work(FIRST_ARENA + 3 * len(level.items) + 4 * baskets.size)
+        worker = Worker(self._search._replace(baskets=level), work)
         worker.step(Task(node, path, NOTHING, Branches.of(np.array([baskets.n_items]))), buffer, cutoff, 1)
         return worker.give_root()
 
     def _wide_root(self, node: Array, path: Ints, baskets: Level, codes: Ints) -> Task:
-        """Order the items as `choose` does, or as the part says, and build the level."""
-        part, totals = self._goal.part, self._totals
-        scores = totals.twu - totals.gains if part is None else part.rank
-        codes = codes[np.argsort(scores[codes], kind="stable")]
+        """Order the items and build the level."""
+        goal, part, tree = self._goal, self._goal.part, self._search.tree
+        codes = codes[np.argsort(self._scores()[codes], kind="stable")]
+        numbered = codes[::-1].copy()
+        caps = columns.branches_at_root(self._totals, goal, numbered)
         works = [self._new_work(0) for _ in range(count_segments(baskets, self._threads))]
-        memory = build_root(node, baskets, codes[::-1].copy(), works, self._goal.min_length)
+        memory = build_root(node, baskets, numbered, caps, works, goal.min_length)
+        if tree is not None:
+            mark_root(tree, node, memory, works[0].places)
         order = np.arange(len(codes))[::-1]
         return Task(node, path, memory, Branches.of(order if part is None else order[part.first[codes]]))
 
+    def _scores(self) -> Ints:
+        """Return the scores that the root's candidates would get in a kernel, or the part's ranks."""
+        totals, tree = self._totals, self._search.tree
+        if self._goal.part is not None:
+            return self._goal.part.rank
+        if self._constraints.limited and columns.goes_by_gains(self._goal):
+            return -totals.gains
+        return totals.twu - (totals.gains if tree is None else tree.depths)
+
     @cached_property
     def _included(self) -> Level:
-        return _as_level(*given(self._baskets, self._goal.include))
+        return _as_level(*given(self._baskets, self._goal.include), self._search.tree)
 
     def _thinned(self, kept: Flags) -> Baskets:
         """Leave out the items that are in no result, if they are most of the data."""
@@ -120,8 +146,8 @@ class Projection:
 
 
 class Worker:
-    def __init__(self, baskets: Level, constraints: Constraints, work: Work) -> None:
-        self._baskets, self._constraints, self._work = baskets, constraints, work
+    def __init__(self, search: Search, work: Work) -> None:
+        self._search, self._work = search, work
         self._task: Task | None = None
 
     def step(self, task: Task, buffer: Buffer, cutoff: Cutoff, effort: int = 0) -> bool:
@@ -130,7 +156,7 @@ class Worker:
             self._work.nodes[:1] = task.node
             self._work.nodes["branch"][0] = -1
             self._work.path[: len(task.path)] = task.path
-        search = Search(self._baskets, self._constraints, cutoff, task.memory, task.branches)
+        search = self._search._replace(cutoff=cutoff, memory=task.memory, branches=task.branches)
         while (status := walk(search, self._work, buffer, effort or EFFORT)) == NEEDS_MEMORY:
             self._grow()
         return status != DONE
@@ -172,29 +198,38 @@ class Worker:
         self._work = self._work._replace(arena=arena)
 
 
-def _constraints(baskets: Baskets, totals: ItemTotals, goal: Goal) -> Constraints:
-    any_length = goal.max_length >= totals.longest
-    closes = np.full(baskets.n_items, goal.kind == "closed")
-    if goal.kind == "maximal" and any_length and not goal.min_bond:
-        closes = ~totals.has_loss  # adding one that all of a result's baskets have gives another result
+def _closing_items(totals: ItemTotals, goal: Goal) -> Flags:
+    """Mark the items that a result must have if all its baskets have them."""
+    if goal.kind == "maximal" and goal.max_length >= totals.longest and not goal.average:
+        return ~totals.has_loss  # adding one gives another result, if `closure` finds nothing against it
+    return np.full(len(totals.counts), goal.kind == "closed")
+
+
+def _constraints(baskets: Baskets, totals: ItemTotals, goal: Goal, closing: bool) -> Constraints:
+    any_length, nested = goal.max_length >= totals.longest, goal.parents is not None
     return Constraints(
         thresholds=goal.thresholds,
         per_item=bool(np.any(goal.thresholds != goal.thresholds[:1])),
         min_support=max(1, goal.min_support),
-        min_length=goal.min_length,
+        min_length=max(1, goal.min_length),
         max_length=goal.max_length,
-        bounds_add_up=any_length and not totals.has_loss.any(),
-        closing=bool(closes.any()),
-        closes=closes,
+        bounds_add_up=any_length and not nested and not totals.has_loss.any(),
+        average=goal.average,
+        limited=goal.average or not any_length,
+        nested=nested,
+        closing=closing,
         maximal=goal.kind == "maximal",
         has_tables=goal.kind == "all" and not goal.min_bond,
+        bonded=goal.min_bond > 0,
         bond=bond.whole_numbers(goal.min_bond, baskets.size),
+        free_support=ceil(goal.min_bond * baskets.size),
     )
 
 
-def _as_level(baskets: Baskets, prefixes: Ints) -> Level:
+def _as_level(baskets: Baskets, prefixes: Ints, tree: Tree | None) -> Level:
     starts, items, utilities, n_items = baskets
     codes = np.arange(n_items, dtype=np.int32)
+    covered = NO_CODES if tree is None else (tree.covers[tree.parents] & (tree.parents >= 0)).astype(np.int32)
     return NO_BASKETS._replace(
-        codes=codes, prefixes=prefixes, starts=starts, items=items, utilities=utilities
+        codes=codes, covered=covered, prefixes=prefixes, starts=starts, items=items, utilities=utilities
     )

@@ -21,8 +21,13 @@ def count_segments(baskets: Level, threads: int) -> int:
     return max(1, min(threads, len(baskets.items) // SEGMENT_ENTRIES))
 
 
-def build_root(node: Array, baskets: Level, order: Ints, works: list[Work], min_length: int) -> Ints:
-    """Make the node a sparse level of these items, with a segment for each `Work`, and return its memory."""
+def build_root(
+    node: Array, baskets: Level, order: Ints, caps: Ints, works: list[Work], min_length: int
+) -> Ints:
+    """Make the node a sparse level of these items, with a segment for each `Work`, and return its memory.
+
+    No branch's bound is above its cap.
+    """
     per_segment = -(-len(baskets.prefixes) // len(works))
     node["layout"], node["segments"], node["width"], node["live"] = SPARSE, len(works), len(order), len(order)
     node["picked"], node["entries"] = (per_segment + 1) * len(works), len(baskets.items)
@@ -39,7 +44,7 @@ def build_root(node: Array, baskets: Level, order: Ints, works: list[Work], min_
         _build_segment(some, node, memory, segment, work, max(1, min_length - node["length"][0]))
 
     each(build, range(len(works)), len(works))
-    _finish(node, memory, order)
+    _finish(node, memory, order, caps)
     return memory
 
 
@@ -53,10 +58,11 @@ def _build_segment(
 
 
 @kernel
-def _finish(root: Array, memory: Ints, order: Ints) -> None:
+def _finish(root: Array, memory: Ints, order: Ints, caps: Ints) -> None:
     """Name the items, and sum their bounds in the first segment's."""
     level = level_of(root[0], memory)
     for item, code in enumerate(order):
         level.codes[item] = code
         for segment in range(1, root[0].segments):
             level.bounds[item] += level.bounds[segment * len(order) + item]
+        level.bounds[item] = min(level.bounds[item], caps[item])

@@ -10,7 +10,7 @@ next free place, and advance by the condition (`kept += condition`).
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, add, lane_numbers, prefetch, splat, store
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
-from huim.search.projection.state import Level, Node, Work, segment_of
+from huim.search.projection.state import Constraints, Level, Node, Work, segment_of, set_candidate
 from huim.search.vectors import sort_distinct
 from huim.support.arrays import Array, Ints
 
@@ -100,10 +100,10 @@ def list_kept(level: Level, node: Node, first: int, work: Work) -> tuple[int, In
 
 
 @inlined
-def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
+def tally_items(level: Level, node: Node, work: Work, branch: int, constraints: Constraints) -> None:
     """Sum the picks' bounds by item, and list the items that could be in a result as candidates."""
     tallies, touched = work.tallies, work.spare
-    n_touched = first = 0
+    closing, limited, n_touched, first = constraints.closing, constraints.limited, 0, 0
     while first < node.picked:
         first, entries = list_entries(level, node, first, work)
         node.entries += len(entries)
@@ -121,14 +121,23 @@ def tally_items(level: Level, node: Node, work: Work, closing: bool) -> None:
             # difference. Witnesses are never added, so with them about, the bound stays as it is.
             tally.bound += bound if closing else max(0, bound + min(0, utility - pick.least))
             tally.count += weight
-            tally.utility += utility
+            tally.gains += max(0, utility)
+            if limited:
+                tally.prefix += max(0, pick.prefix)
     floor, support, listed = node.floor, node.support, 0
     for item in touched[:n_touched]:
-        tally, candidate = tallies[item], work.candidates[listed]
-        candidate.item, candidate.bound = item, tally.bound
-        candidate.count, candidate.utility = tally.count, tally.utility
-        listed += (tally.bound >= floor) & (tally.count >= support)
-        tally.bound = tally.count = tally.utility = 0
+        tally = tallies[item]
+        touched[listed] = item
+        is_high = (tally.bound >= floor) & (tally.count >= support)
+        listed += is_high
+        keep = -is_high
+        tally.bound, tally.count = tally.bound & keep, tally.count & keep
+        tally.gains, tally.prefix = tally.gains & keep, tally.prefix & keep
+    for i, item in enumerate(touched[:listed]):
+        tally, candidate = tallies[item], work.candidates[i]
+        set_candidate(candidate, item, branch, tally.bound, tally.count, tally.gains)
+        candidate.prefix = tally.prefix
+        tally.bound = tally.count = tally.gains = tally.prefix = 0
     node.candidates = listed
 
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from huim.compiled import inlined
 from huim.compiled.primitives import LANES, halves
+from huim.search.categories import Tree
+from huim.search.engine import Branches, Cutoff
 from huim.support.arrays import Array, Codes, Flags, Ints
 
 # A level's layout. The search starts from the baskets themselves, whose one branch leads to the root.
@@ -34,6 +36,7 @@ NODE = np.dtype(
         ("picked", np.int64),  # the parent's rows that hold the path, so the most rows there can be
         ("entries", np.int64),  # the most entries there can be
         ("candidates", np.int64),
+        ("may_exceed", np.int64),  # whether an average below could be over the floor, and not only at it
     ],
     align=True,
 )
@@ -55,19 +58,32 @@ PICK = np.dtype(
 
 # What the picked rows that have one item add up to.
 TALLY = np.dtype(
-    [("item", np.int64), ("bound", np.int64), ("count", np.int64), ("utility", np.int64)], align=True
+    [
+        ("bound", np.int64),
+        ("count", np.int64),
+        ("gains", np.int64),  # the item's own
+        ("prefix", np.int64),  # the path's gains, if `limited`
+    ],
+    align=True,
 )
+
+# An item whose tally is high enough. That with the least score is branched on first.
+CANDIDATE = np.dtype([*TALLY.descr, ("item", np.int64), ("role", np.int64), ("score", np.int64)], align=True)
+
+# A candidate's role: it is dropped, may be added, is kept as a witness, or joins the path at once.
+OUT, LIVE, WITNESS, NEEDED = range(4)
 
 
 class Level(NamedTuple):
     codes: Codes  # each item's code in the baskets
+    covered: Codes  # with categories, whether a bound can leave the item out. See `relatives`.
     prefixes: Ints  # the path's utility in each row
     weights: Ints
     utilities: Ints
     masks: Ints  # dense: each row's items as bits. Its utilities are a vector, with 0 for the items it lacks.
     starts: Ints  # sparse: where each row's entries start
     items: Codes  # sparse: each entry's item, ascending within a row
-    bounds: Ints  # sparse: the most that each branch could earn
+    bounds: Ints  # the most that each branch could earn. A dense level has them only if `limited`.
     occurrence_starts: Ints  # sparse: where each item's occurrences start
     occurrences: Ints  # sparse: the rows that have an item, each as `row << 32 | entry`
 
@@ -81,16 +97,37 @@ class Constraints(NamedTuple):
     min_length: int
     max_length: int
     bounds_add_up: bool  # whether a bound is the plain sum of its items: no losses, no length limit
+    average: bool
+    limited: bool  # whether length costs something: by `average`, or a `max_length` that some basket exceeds
+    nested: bool  # whether there are categories
     closing: bool  # whether any item `closes`
-    closes: Flags  # the items that a result must have if all its baskets have them
     maximal: bool
     has_tables: bool  # whether an itemset passes or fails by its own utility, count and items alone
+    bonded: bool
     bond: tuple[int, int, int]  # a result has `count * bond[1] >= baskets with any item * bond[0] + bond[2]`
+    free_support: int  # the count from which every itemset has the bond
+
+
+class Search(NamedTuple):
+    """What the threads share, and only read.
+
+    A kernel is compiled for the types of its arguments, and drops the code that a None rules out. So a
+    query without closed or maximal itemsets, a bond or categories does not wait for those to compile.
+    """
+
+    baskets: Level
+    constraints: Constraints
+    closes: Flags | None  # the items that a result must have if all its baskets have them
+    tree: Tree | None
+    cutoff: Cutoff
+    memory: Ints  # holds the level of `nodes[0]`
+    branches: Branches  # of that level
 
 
 class Cover(NamedTuple):
     """The baskets that have any item of the path, as bits. See `bond`."""
 
+    counts: Ints  # how many baskets have each item
     starts: Ints  # where each item's words start
     places: Ints  # each word's place among all baskets' words
     words: Ints
@@ -115,13 +152,21 @@ class Work(NamedTuple):
     candidates: Array  # the tallies that are high enough
     sources: Ints  # each new item's number in the parent
     targets: Codes  # each parent's item's new number; -1 between visits
-    places: Codes  # by code, an item's number in the parent
+    places: Codes  # by code, an item's place among the candidates
     slots: Codes  # a hash table of rows
     keys: Ints  # a word for each row
     table: Ints
     spare: Ints  # room for any one step, such as a sort
     ordered: Ints
-    cover: Cover
+    cover: Cover | None
+
+
+@inlined
+def set_candidate(candidate: Node, item: int, branch: int, bound: int, count: int, gains: int) -> None:
+    """Score it by its bound besides its own gains. If low, its branch is small, and the next lose most."""
+    candidate.item, candidate.role = item, LIVE if item < branch else OUT
+    candidate.bound, candidate.count, candidate.gains = bound, count, gains
+    candidate.score = max(0, bound - max(0, gains))
 
 
 @inlined
@@ -135,7 +180,7 @@ def level_size(node: Node) -> int:
     width, rows, entries = int(node.width), int(node.picked), int(node.entries)
     shared = whole_vectors(3 * rows + 1 + width)
     if node.layout == DENSE:
-        return shared + rows * whole_vectors(width)
+        return shared + (rows + 1) * whole_vectors(width)
     return shared + whole_vectors((2 * width + 1) * int(node.segments) + 2 * entries + (entries + 1) // 2)
 
 
@@ -146,10 +191,13 @@ def level_of(node: Node, memory: Ints) -> Level:
     width, rows = node.width, node.picked
     by_row, codes = words[2 * rows : 3 * rows + 1], halves(words[3 * rows + 1 : 3 * rows + 1 + width])
     rest = words[whole_vectors(3 * rows + 1 + width) :]
-    entries, lists = (0, 0) if node.layout == DENSE else (node.entries, width * node.segments)
-    by_item = rest[2 * entries + (entries + 1) // 2 :]
+    entries, lists = (0, width) if node.layout == DENSE else (node.entries, width * node.segments)
+    by_item = rest[
+        rows * whole_vectors(width) if node.layout == DENSE else 2 * entries + (entries + 1) // 2 :
+    ]
     return Level(
-        codes=codes,
+        codes=codes[:width],
+        covered=codes[width:],
         prefixes=words[:rows],
         weights=words[rows : 2 * rows],
         utilities=rest,
@@ -168,6 +216,7 @@ def segment_of(level: Level, node: Node, segment: int) -> Level:
     row, item = segment * (node.picked // node.segments) if segment else 0, segment * node.width
     return Level(
         level.codes,
+        level.covered,
         level.prefixes[row:],
         level.weights[row:],
         level.utilities,

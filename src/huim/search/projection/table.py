@@ -22,7 +22,9 @@ from huim.compiled.primitives import (
 )
 from huim.search.buffer import MOST_OPTIONAL, Buffer, close_itemset
 from huim.search.projection.dense import below
-from huim.search.projection.state import Constraints, Level, Node, Work, whole_vectors
+from huim.search.projection.passing import passes
+from huim.search.projection.relatives import list_conflicts
+from huim.search.projection.state import Level, Node, Search, Work, whole_vectors
 from huim.search.vectors import sort_distinct
 from huim.support.arrays import Ints
 
@@ -35,11 +37,9 @@ TABLE_SIZE = CELL << (TABLED - LANE_ITEMS)
 
 
 @inlined
-def list_subsets(
-    level: Level, node: Node, work: Work, constraints: Constraints, buffer: Buffer, floor: int
-) -> None:
+def list_subsets(level: Level, node: Node, search: Search, work: Work, buffer: Buffer) -> None:
     """Find the results that add to the path only items up to the node's branch."""
-    width = node.branch + 1
+    constraints, width, floor = search.constraints, node.branch + 1, max(node.floor, search.cutoff.utility)
     if _bound(level, node, width) < floor:
         return
     cell_items = max(0, width - LANE_ITEMS)
@@ -47,7 +47,9 @@ def list_subsets(
     _spread(work.table, cell_items)
     work.table[COUNTS] = 0  # the path alone is no new itemset
     work.visited[0] += below(width)
-    is_plain = not constraints.per_item and node.length + 1 >= constraints.min_length and width <= node.room
+    conflicts = list_conflicts(search.tree, level.codes[:width])
+    any_length = node.length + 1 >= constraints.min_length and width <= node.room
+    is_plain = any_length and not (constraints.per_item or constraints.average or conflicts)
     if buffer.limit:
         _sort_members(level, node, width, work, buffer)
     for cell in range(1 << cell_items):
@@ -62,7 +64,7 @@ def list_subsets(
             lane = lowest_bit(passed)
             passed &= passed - 1
             subset, utility = cell << LANE_ITEMS | lane, sums[UTILITIES + lane]
-            if is_plain or _passes(subset, utility, level, node, constraints):
+            if is_plain or _passes(subset, utility, conflicts, level, node, search):
                 _add_subset(buffer, node.length + width, subset, utility, sums[COUNTS + lane])
 
 
@@ -111,14 +113,15 @@ def _spread(table: Ints, cell_items: int) -> None:
 
 
 @inlined
-def _passes(subset: int, utility: int, level: Level, node: Node, constraints: Constraints) -> bool:
-    if not constraints.min_length <= node.length + count_bits(subset) <= constraints.max_length:
-        return False
-    passes = utility >= node.threshold
-    while subset and not passes:
-        passes = utility >= constraints.thresholds[level.codes[lowest_bit(subset)]]
-        subset &= subset - 1
-    return bool(passes)
+def _passes(subset: int, utility: int, conflicts: int, level: Level, node: Node, search: Search) -> bool:
+    constraints, threshold, rest = search.constraints, node.threshold, subset
+    while rest:
+        item = lowest_bit(rest)
+        if conflicts >> 8 * item & subset:
+            return False
+        threshold = min(threshold, constraints.thresholds[level.codes[item]])
+        rest &= rest - 1
+    return passes(utility, node.length + count_bits(subset), threshold, constraints, search.cutoff)
 
 
 @inlined

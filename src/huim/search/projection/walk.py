@@ -1,13 +1,11 @@
 """The depth-first loop, and what it does at each node."""
 
-from typing import NamedTuple
-
 from huim.compiled import inlined, kernel
 from huim.search.buffer import Buffer, add_itemset, has_room
-from huim.search.engine import Branches, Cutoff, take_branch
-from huim.search.projection import choose, dense, sparse
-from huim.search.projection.bond import support_needed
+from huim.search.engine import take_branch
+from huim.search.projection import bond, choose, closure, columns, dense, relatives, sparse
 from huim.search.projection.bounds import bound_within
+from huim.search.projection.passing import passes
 from huim.search.projection.state import (
     BASKETS,
     DENSE,
@@ -15,6 +13,7 @@ from huim.search.projection.state import (
     Constraints,
     Level,
     Node,
+    Search,
     Work,
     level_of,
     level_size,
@@ -22,20 +21,9 @@ from huim.search.projection.state import (
 )
 from huim.search.projection.table import TABLED, list_subsets
 from huim.search.projection.ties import can_win_tie
-from huim.support.arrays import Ints
 
 PAUSED, DONE, NEEDS_MEMORY = range(3)
 LEAF, DESCEND = 3, 4
-
-
-class Search(NamedTuple):
-    """What the threads share, and only read."""
-
-    baskets: Level
-    constraints: Constraints
-    cutoff: Cutoff
-    memory: Ints  # holds the level of `nodes[0]`
-    branches: Branches  # of that level
 
 
 @kernel
@@ -54,9 +42,7 @@ def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
         memory = work.arena if depth else search.memory
         level = search.baskets if parent.layout == BASKETS else level_of(parent, memory)
         if parent.branch < parent.tabled:
-            list_subsets(
-                level, parent, work, search.constraints, buffer, max(parent.floor, search.cutoff.utility)
-            )
+            list_subsets(level, parent, search, work, buffer)
             effort -= 256 + 8 * parent.rows
             parent.branch, work.depth[0] = -1, max(0, depth - 1)
             continue
@@ -75,45 +61,63 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     """Make `node` the parent's next branch, report it if it is a result, and build its level."""
     constraints, item = search.constraints, parent.branch
     node.floor = max(parent.floor, search.cutoff.utility)
-    if parent.layout == SPARSE and level.bounds[item] < node.floor:
+    has_bounds = parent.layout == SPARSE or (parent.layout == DENSE and constraints.limited)
+    if has_bounds and level.bounds[item] < node.floor:
         return LEAF
     work.visited[0] += 1
     _extend_path(level, parent, node, work, constraints)
-    _measure(level, parent, node, work, constraints)
+    _measure(level, parent, node, search, work)
     if node.bound < node.floor or not _has_support(node, work, constraints):
         return LEAF
-    if not constraints.closing and (node.room == 0 or (node.picked == 1 and work.picks[0].stop == 0)):
-        _report(node, search, work, buffer)
-        return LEAF
-    if (
-        node.picked == 1
-        and parent.layout == SPARSE
-        and work.picks[0].stop <= TABLED
-        and constraints.has_tables
-    ):
+    is_one_row = node.picked == 1 and not constraints.nested
+    is_last = node.room == 0 or (is_one_row and work.picks[0].stop == 0)
+    fits_table = is_one_row and parent.layout == SPARSE and work.picks[0].stop <= TABLED
+    if fits_table and constraints.has_tables and not is_last:
         return _table_one_row(level, parent, node, search, work, buffer)
 
-    if parent.layout == DENSE:
-        dense.tally_items(level, node, work, parent.width if constraints.closing else item)
-    else:
-        sparse.tally_items(level, node, work, constraints.closing)
-    if constraints.per_item:
-        choose.raise_floor(node, level.codes, work, constraints)
-    may_jump = constraints.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
-    if may_jump and not _close(level, parent, node, work, constraints):
-        return LEAF
-    choose.order_items(node, level.codes, item, work, constraints)
-
-    goes_on = _may_go_on(level, node, search, work)
-    if goes_on and not _lay_out(parent, node, work, constraints):
-        return NEEDS_MEMORY
+    goes_on = False
+    if constraints.closing or not is_last:
+        if not _choose_items(level, parent, node, search, work):
+            return LEAF
+        goes_on = _may_go_on(level, node, search, work)
+        if goes_on and not _lay_out(parent, node, work, constraints):
+            return NEEDS_MEMORY
     _report(node, search, work, buffer)
     if not goes_on:
         return LEAF
     child = _build(level, parent, node, work)
-    if constraints.maximal and _report_whole(child, node, work, constraints, buffer):
+    if constraints.limited:
+        columns.bound_branches(child, node, work, constraints)
+    relatives.mark_covered(search.tree, child, node, work.places)
+    if constraints.maximal and closure.report_whole(search.closes, child, node, search, work, buffer):
         return LEAF
     return DESCEND
+
+
+@inlined
+def _choose_items(level: Level, parent: Node, node: Node, search: Search, work: Work) -> bool:
+    """Settle which items the node's level has. Return False if neither it nor any below is a result."""
+    constraints, item, codes = search.constraints, parent.branch, level.codes
+    if parent.layout == DENSE:
+        dense.tally_items(level, node, work, parent.width if constraints.closing else item, item, constraints)
+    else:
+        sparse.tally_items(level, node, work, item, constraints)
+    if constraints.per_item:
+        choose.raise_floor(node, codes, work, constraints)
+    relatives.drop_relatives(search.tree, codes, parent, node, work)
+    if constraints.closing and not closure.mark_closure(search.closes, codes, item, node, search, work):
+        return False
+    may_jump = constraints.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
+    if may_jump and not _absorb(level, parent, node, work, constraints):
+        return False
+    if constraints.bonded:
+        bond.drop_loose(work.cover, codes, node, work, constraints)
+    if constraints.limited:
+        columns.drop_weak(node, work, constraints, search.cutoff)
+    if constraints.closing:
+        closure.keep_witnesses(search.closes, codes, item, node, work)
+    choose.order_items(node, codes, work)
+    return True
 
 
 @inlined
@@ -144,8 +148,9 @@ def _extend_path(level: Level, parent: Node, node: Node, work: Work, constraints
 
 
 @inlined
-def _measure(level: Level, parent: Node, node: Node, work: Work, constraints: Constraints) -> None:
+def _measure(level: Level, parent: Node, node: Node, search: Search, work: Work) -> None:
     """Pick the node's rows and sum them. Rows too short for `min_length` hold no result, and are left out."""
+    constraints = search.constraints
     item, shortest = parent.branch, constraints.min_length - node.length
     if parent.layout == DENSE:
         node.picked = dense.pick_rows(level, parent, item, work.picks, shortest)
@@ -153,13 +158,19 @@ def _measure(level: Level, parent: Node, node: Node, work: Work, constraints: Co
         node.picked = sparse.pick_rows(level, parent, item, work.picks, shortest, constraints.closing)
     else:
         node.picked = sparse.pick_baskets(level, work.picks, shortest)
-    picks = work.picks[: node.picked]
-    if parent.layout == DENSE and node.room >= item:
-        node.bound = dense.bound_rows(picks, level.utilities, item)
-    else:
+    picks, is_short = work.picks[: node.picked], constraints.limited and node.room < item
+    if is_short or (parent.layout != DENSE and not constraints.nested):
         node.bound = bound_within(picks, level.utilities, node.room, work.spare)
+    elif not constraints.nested:
+        node.bound = dense.bound_rows(picks, level.utilities, item)
+    relatives.bound_once(search.tree, level, parent, node, work, is_short)
+    _sum_picks(node, work)
+
+
+@inlined
+def _sum_picks(node: Node, work: Work) -> None:
     utility = count = 0
-    for pick in picks:
+    for pick in work.picks[: node.picked]:
         utility += pick.prefix
         count += pick.weight
     node.utility, node.count = utility, count
@@ -167,17 +178,15 @@ def _measure(level: Level, parent: Node, node: Node, work: Work, constraints: Co
 
 @inlined
 def _has_support(node: Node, work: Work, constraints: Constraints) -> bool:
-    node.support = support_needed(work.path[: node.length], work.cover, constraints)
+    node.support = bond.support_needed(work.cover, work.path[: node.length], constraints)
     return bool(node.count >= node.support)
 
 
 @inlined
-def _close(level: Level, parent: Node, node: Node, work: Work, constraints: Constraints) -> bool:
-    """Jump to the node's closure. Return False if it belongs to another branch, or breaks a rule."""
-    if choose.has_witness(node, level.codes, parent.branch, work, constraints):
-        return False
-    absorbed = choose.take_closure(node, level.codes, parent.branch, work, constraints)
-    if absorbed == 0:
+def _absorb(level: Level, parent: Node, node: Node, work: Work, constraints: Constraints) -> bool:
+    """Add the items that every result here has. Return False if that breaks a constraint."""
+    gains = choose.take_needed(node, level.codes, work, constraints)
+    if gains < 0:
         return True
     if parent.layout == DENSE:
         dense.absorb_items(level, node, work, choose.ABSORBED)
@@ -185,7 +194,9 @@ def _close(level: Level, parent: Node, node: Node, work: Work, constraints: Cons
         sparse.absorb_items(level, node, work, choose.ABSORBED)
     for candidate in work.candidates[: node.candidates]:
         work.targets[candidate.item] = choose.DROPPED
-    node.room -= absorbed
+        candidate.prefix += gains
+    _sum_picks(node, work)
+    node.room = constraints.max_length - node.length
     return bool(node.room >= 0 and _has_support(node, work, constraints))
 
 
@@ -195,9 +206,7 @@ def _may_go_on(level: Level, node: Node, search: Search, work: Work) -> bool:
     constraints, cutoff = search.constraints, search.cutoff
     if node.live == 0 or node.room == 0 or node.length + node.live < constraints.min_length:
         return False
-    if node.bound == cutoff.utility and len(cutoff.items):
-        return can_win_tie(level, node, work, cutoff.items, constraints.min_length)
-    return True
+    return len(cutoff.items) == 0 or can_win_tie(level, node, work, constraints, cutoff)
 
 
 @inlined
@@ -234,26 +243,5 @@ def _build(level: Level, parent: Node, node: Node, work: Work) -> Level:
 
 @inlined
 def _report(node: Node, search: Search, work: Work, buffer: Buffer) -> None:
-    if (
-        node.utility >= max(node.threshold, search.cutoff.utility)
-        and node.length >= search.constraints.min_length
-    ):
+    if passes(node.utility, node.length, node.threshold, search.constraints, search.cutoff):
         add_itemset(buffer, work.path[: node.length], node.utility, node.count)
-
-
-@inlined
-def _report_whole(level: Level, node: Node, work: Work, constraints: Constraints, buffer: Buffer) -> bool:
-    """Report the path with all live items if that passes, for then nothing else below is maximal."""
-    utility, count = (
-        dense.sum_full_rows(level, node) if node.layout == DENSE else sparse.sum_full_rows(level, node)
-    )
-    if count < node.support or node.live > node.room:
-        return False
-    whole, threshold = work.path[: node.length + node.live], node.threshold
-    for item, code in enumerate(level.codes[: node.live]):
-        whole[node.length + item] = code
-        threshold = min(threshold, constraints.thresholds[code])
-    if utility < threshold or count < support_needed(whole, work.cover, constraints):
-        return False
-    add_itemset(buffer, whole, utility, count)
-    return True
