@@ -165,9 +165,9 @@ def cases(data: Path, folder: Path) -> None:
 def as_lines(data: huim.Transactions, folder: Path) -> Path:
     starts, items, utilities, _ = data.baskets
     orders, path = np.repeat(np.arange(len(data)), np.diff(starts)), folder / f"{data.source}.parquet"
-    pl.DataFrame({"order_id": orders, "item": data.labels.gather(items), "utility": utilities}).write_parquet(
-        path
-    )
+    pl.DataFrame(
+        {"order_id": orders, "item": data.catalogue.labels.gather(items), "utility": utilities}
+    ).write_parquet(path)
     return path
 
 

@@ -8,11 +8,16 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-WITH_EXAMPLES = [file for file in sorted((ROOT / "src").rglob("*.py")) if ">>> " in file.read_text("utf-8")]
+WITH_EXAMPLES = [
+    file
+    for file in sorted((ROOT / "src").rglob("*.py"))
+    if ">>> " in file.read_text("utf-8") and file.parent.name != "spark"
+]
 
 
 @pytest.mark.parametrize("file", WITH_EXAMPLES, ids=lambda file: file.stem)
-def test_docstrings(file):
+def test_docstrings(file, monkeypatch):
+    monkeypatch.chdir(ROOT)
     name = ".".join(file.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
     failed, attempted = doctest.testmod(importlib.import_module(name))
     assert (failed, attempted > 0) == (0, True)

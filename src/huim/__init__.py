@@ -1,5 +1,6 @@
 """Find the product combinations that earn the most: exact high-utility itemset mining."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -7,38 +8,63 @@ from huim.errors import HuimError, InputError, Interrupted, LimitError, OutputEr
 from huim.support import forks  # noqa: F401 (it must see every fork)
 
 if TYPE_CHECKING:
-    from huim.analysis.explaining import explain
+    from huim.api.cross_selling import rules
+    from huim.api.explaining import explain
+    from huim.api.generating import generate
+    from huim.api.inspecting import inspect
     from huim.api.mining import count, mine, stream
+    from huim.api.reading import read
     from huim.api.thresholds import item_thresholds
+    from huim.data.findings import Stats
+    from huim.data.reading import Reading
     from huim.data.transactions import Transactions
-    from huim.generator import generate
-    from huim.readers import read
-    from huim.results.inspection import inspect
-    from huim.results.itemsets import Itemsets
+    from huim.results.base import Result
+    from huim.results.explanation import Explanation
+    from huim.results.inspection import Inspection
+    from huim.results.itemsets import Itemset, Itemsets
+    from huim.results.rules import Rules
+
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that `huim --help` loads no NumPy, Numba or Polars.
 _HOMES = {
-    "Itemsets": "huim.results.itemsets",
-    "Transactions": "huim.data.transactions",
-    "count": "huim.api.mining",
-    "explain": "huim.analysis.explaining",
-    "generate": "huim.generator",
-    "inspect": "huim.results.inspection",
-    "item_thresholds": "huim.api.thresholds",
-    "mine": "huim.api.mining",
-    "read": "huim.readers",
-    "stream": "huim.api.mining",
+    "Explanation": "results.explanation",
+    "Inspection": "results.inspection",
+    "Itemset": "results.itemsets",
+    "Itemsets": "results.itemsets",
+    "Reading": "data.reading",
+    "Result": "results.base",
+    "Rules": "results.rules",
+    "Stats": "data.findings",
+    "Transactions": "data.transactions",
+    "count": "api.mining",
+    "explain": "api.explaining",
+    "generate": "api.generating",
+    "inspect": "api.inspecting",
+    "item_thresholds": "api.thresholds",
+    "mine": "api.mining",
+    "read": "api.reading",
+    "rules": "api.cross_selling",
+    "stream": "api.mining",
 }
 
 __all__ = [
+    "Explanation",
     "HuimError",
     "InputError",
+    "Inspection",
     "Interrupted",
+    "Itemset",
     "Itemsets",
     "LimitError",
     "OutputError",
     "QueryError",
+    "Reading",
+    "Result",
+    "Rules",
+    "Stats",
     "Transactions",
+    "__version__",
     "count",
     "explain",
     "generate",
@@ -46,8 +72,13 @@ __all__ = [
     "item_thresholds",
     "mine",
     "read",
+    "rules",
     "stream",
 ]
+
+# A pickle names the module that each class was in when it was stored. These are the homes of version 0.1.
+for _home in ("itemsets", "transactions", "inspection", "analysis.rules", "analysis.explanation"):
+    sys.modules[f"{__name__}.{_home}"] = sys.modules[__name__]
 
 
 def __dir__() -> list[str]:
@@ -59,4 +90,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'huim' has no attribute {name!r}")
-        return getattr(import_module(_HOMES[name]), name)
+        return getattr(import_module(f"huim.{_HOMES[name]}"), name)

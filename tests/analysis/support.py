@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 import huim
-from huim.results.itemsets import Itemsets, Stats
+from huim.data.findings import Stats
+from huim.results.itemsets import Itemsets
 from huim.search.data import Found, code_type
 from huim.support.arrays import starts_of
 from tests import reference
@@ -39,11 +40,11 @@ def answer(baskets, itemsets=None, threads=1):
     transactions = huim.read(baskets)
     itemsets = list(reference.occurring(baskets) if itemsets is None else itemsets)
     held = [holders(baskets, items) for items in itemsets]
-    codes = [code for items in itemsets for code in sorted(transactions.codes_of(items))]
+    codes = [code for items in itemsets for code in sorted(transactions.catalogue.codes_of(list(items)))]
     found = Found(
         starts_of(np.array([len(items) for items in itemsets], np.int64)),
-        np.array(codes, code_type(len(transactions.labels))),
-        np.array([int(u * 10**transactions.scale) for u in map(utility, held, itemsets)], np.int64),
+        np.array(codes, code_type(len(transactions.catalogue.labels))),
+        np.array([int(u * 10**transactions.catalogue.scale) for u in map(utility, held, itemsets)], np.int64),
         np.array(list(map(len, held)), np.int32),
     )
     found = found.take(np.argsort(-found.utilities, kind="stable"))

@@ -68,7 +68,7 @@ def test_rules_take_the_options_of_mine():
         (["explain", "Bree"], 2, "Did you mean 'Brie'"),
         (["explain", "Brie", "-o", GROCERIES], 2, "it is an input"),
         (["rules", "--min-confidence", 40], 2, "--min-confidence must be from 0 to 1"),
-        (["rules", "--max-results", 150], 3, "more than 150 rules, which is --max-results"),
+        (["rules", "--max-results", 150], 3, "more than 150 rules, the limit that --max-results"),
         (["rules", "--min-lift", 9999], 0, "No rule from these itemsets passes"),
     ],
 )

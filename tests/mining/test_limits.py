@@ -62,7 +62,7 @@ def test_top_k_leaves_the_best_so_far():
 
 
 def test_mine_stops_before_memory_runs_out(monkeypatch):
-    monkeypatch.setattr(watch, "free_memory", lambda: 0)
+    monkeypatch.setattr(watch, "has_memory", lambda nbytes: False)
     with pytest.raises(huim.LimitError, match="exhaust memory") as error:
         huim.mine(ENDLESS, min_utility=1)
     assert 0 < len(error.value.partial) < 5_000_000

@@ -67,7 +67,7 @@ def test_parts_make_up_the_whole():
         if seed % 4 == 0 and query.get("include"):
             query.update(min_length=1, max_length=len(query["include"]))
         data = huim.read(baskets)
-        goal, n_items = resolve(check(query)[0], data, assume=False).goal, len(data.labels)
+        goal, n_items = resolve(check(query)[0], data, assume=False).goal, len(data.catalogue.labels)
         rank, owner = np.array(rng.sample(range(n_items), n_items), np.int64), np.arange(n_items) % 3
         parts = [replace(goal, part=Part(rank, owner == part)) for part in range(3)]
         batches = [batch for part in parts for batch in run.Run(data.baskets, part) if batch is not None]

@@ -22,10 +22,10 @@ def test_the_data_has_the_shape_that_was_asked_for():
     assert 475 <= len(data.items) <= 500
     assert np.diff(starts).mean() == pytest.approx(7.5, rel=0.02)
     assert sum(map(len, as_mappings(data))) == len(items)
-    quantities = utilities / np.array(data.unit_profits, float)[items]
+    quantities = utilities / np.array(data.catalogue.unit_profits, float)[items]
     assert np.unique(quantities).tolist() == [1, 2, 3, 4]
     assert quantities.mean() == pytest.approx(2.5, rel=0.02)
-    assert np.log(np.array(data.unit_profits, float)).mean() == pytest.approx(2, abs=0.2)
+    assert np.log(np.array(data.catalogue.unit_profits, float)).mean() == pytest.approx(2, abs=0.2)
 
 
 def test_baskets_repeat_the_patterns():

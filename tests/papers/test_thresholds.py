@@ -14,7 +14,8 @@ def test_the_unit_profit_is_the_greatest_common_divisor():
 
 
 def test_a_price_table_takes_its_place():
-    priced = replace(huim.read(BASKETS), unit_profits=tuple(map(Decimal, ["1.5", "1", "9", "-4"])))
+    data, profits = huim.read(BASKETS), tuple(map(Decimal, ["1.5", "1", "9", "-4"]))
+    priced = replace(data, catalogue=replace(data.catalogue, unit_profits=profits))
     assert huim.item_thresholds(priced, beta=10, glmu=12) == {"a": 15, "b": 12, "c": 90, "d": 12}
 
 

@@ -10,7 +10,7 @@ def baskets(data):
     starts, items, utilities, _ = data.baskets
     labels = data.items
     return [
-        {labels[items[entry]]: data.amount(int(utilities[entry])) for entry in range(first, last)}
+        {labels[items[entry]]: data.catalogue.amount(int(utilities[entry])) for entry in range(first, last)}
         for first, last in pairwise(starts)
     ]
 

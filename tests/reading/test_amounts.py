@@ -90,7 +90,7 @@ def test_lines_are_rounded_once_after_multiplying():
     data = huim.read(frame)
     for row, units in zip(rows, data.baskets.utilities, strict=True):
         quantity, price, discount, cost = (Fraction(str(value)) for value in row[2:])
-        assert data.amount(int(units)) == round(quantity * (price * (1 - discount) - cost), 6)
+        assert data.catalogue.amount(int(units)) == round(quantity * (price * (1 - discount) - cost), 6)
 
 
 def typed(chance, value, mark):

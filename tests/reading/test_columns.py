@@ -148,16 +148,16 @@ def test_a_row_number_is_never_the_item(read, numbers):
 
 def test_names(read):
     text = "order,StockCode,Description,Category\n1,A,Tea,x\n2,A,Tea,x\n3,A,lost?,x\n3,B,,x\n4,C,Jam,x\n"
-    assert read(text).names.to_list() == ["Tea", "B", "Jam"]
-    assert read(text, item="Category").names is None
-    assert read(text).categories == ("Category",)
+    assert read(text).catalogue.names.to_list() == ["Tea", "B", "Jam"]
+    assert read(text, item="Category").catalogue.names is None
+    assert read(text).reading.category_columns == ("Category",)
     assert read("order,item\n1,NA\n1,null\n1,None\n").items == ["NA", "None", "null"]
 
 
 def test_prices(read, tmp_path):
     text = "tid,item,quantity\n1,a,2\n1,b,1\n"
     data = read(text, prices=save(tmp_path, "item,profit\na,1.5\nb,-1\nc,9\n", "prices.csv"))
-    assert (baskets(data), data.unit_profits) == ([{"a": 3, "b": -1}], (Decimal("1.5"), -1))
+    assert (baskets(data), data.catalogue.unit_profits) == ([{"a": 3, "b": -1}], (Decimal("1.5"), -1))
     with pytest.raises(huim.InputError, match=r"line 3.*`prices`.*'b'"):
         read(text, prices={"a": 1})
 
@@ -168,7 +168,7 @@ def test_products(read):
         {"id": [1, 2], "name": ["Tea", "Jam"], "price": [6, 9], "cost": [3, 4], "category": ["x", "x"]}
     )
     data = read(text, products=products)
-    assert (baskets(data), data.names.to_list()) == ([{"1": 4, "2": 4}], ["Tea", "Jam"])
+    assert (baskets(data), data.catalogue.names.to_list()) == ([{"1": 4, "2": 4}], ["Tea", "Jam"])
     assert baskets(read(text, products=products, item="category")) == [{"x": 8}]
     assert read(text, products=products, where="name = 'Tea'").items == ["1"]
     assert read("order,product_id\n1,2\n", products=products).total_utility == 5
@@ -180,7 +180,7 @@ def test_products(read):
 
 def test_a_plan_gives_the_same_lines_in_any_batches():
     rows = pl.DataFrame({"order": ["1", "1", "2"], "item": ["a", "b", "a"], "amount": ["1,5", "1.234", "7"]})
-    plan = pickle.loads(pickle.dumps(make_plan(rows, {"where": "amount > 2"})))
+    plan = pickle.loads(pickle.dumps(make_plan(rows, {"where": "amount > 2"}, rows.columns, ())))
     assert [row for at in range(3) for row in plan.apply(rows[at]).frame["amount"]] == [1234, 7]
 
 
@@ -190,7 +190,7 @@ def test_real_files_with_no_options():
     assert huim.read(sales / "chipotle.tsv").total_utility == Decimal("34500.16")
     assert huim.read(sales / "pizza_sales.xlsx").reading.columns["item"] == "pizza_name_id"
     northwind = huim.read(sales / "northwind_order_details.csv", products=sales / "northwind_products.csv")
-    assert (northwind.total_utility, northwind.names[0]) == (Decimal("1265793.0395"), "Chai")
+    assert (northwind.total_utility, northwind.catalogue.names[0]) == (Decimal("1265793.0395"), "Chai")
 
 
 @pytest.mark.parametrize("lines", ["1,a,2,3\n2,a,1,3\n3,a,1,0.5\n", "1,a,1,1\n2,a,2,4.25\n"])

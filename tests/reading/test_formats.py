@@ -32,8 +32,8 @@ TOP, BODY = TEXT.split("\n", 1)
 
 def check(data):
     assert baskets(data) == BASKETS
-    assert data.names.to_list() == ['Café, 12" pot', "Tea"]
-    assert data.orders.to_list() == ["10248", "10249"]
+    assert data.catalogue.names.to_list() == ['Café, 12" pot', "Tea"]
+    assert data.orders.cast(pl.String).to_list() == ["10248", "10249"]
 
 
 SAVED = {
@@ -110,11 +110,13 @@ def test_frames():
     check(huim.read(csv.DictReader(io.StringIO(TEXT)), order="Order ID"))
 
 
-def test_labels_keep_their_type_only_in_frames(tmp_path):
+def test_labels_keep_their_type_in_frames_and_parquet(tmp_path):
     frame = pl.DataFrame({"order": [1, 1, 1], "item": [10, 9, None]})
     frame.write_parquet(tmp_path / "a.parquet")
     assert huim.read(frame).items == huim.read(frame.to_pandas()).items == [9, 10]
-    assert huim.read(tmp_path / "a.parquet").items == ["9", "10"]
+    assert huim.read(tmp_path / "a.parquet").items == [9, 10]
+    frame.write_csv(tmp_path / "a.csv")
+    assert huim.read(tmp_path / "a.csv").items == ["9", "10"]
 
 
 def test_folders_and_patterns(tmp_path):

@@ -19,7 +19,7 @@ def test_amounts_of_every_kind_are_exact():
         iter([{"a": 0.1, "b": Decimal("0.20")}, {}, {"a": Fraction(1, 4), "b": np.float32(0.1)}])
     )
     assert baskets(data) == exact({"a": 0.1, "b": 0.2}, {}, {"a": 0.25, "b": 0.1})
-    assert (data.scale, data.total_utility) == (2, Decimal("0.65"))
+    assert (data.catalogue.scale, data.total_utility) == (2, Decimal("0.65"))
     assert huim.read([{"a": 0.1 + 0.2}]).total_utility == Decimal("0.3")
     assert huim.read([{"a": Decimal(4 * 10**18)}]).total_utility == 4 * 10**18
 
@@ -53,7 +53,7 @@ def test_long_unsorted_baskets():
 
 def test_quantities_with_prices():
     data = huim.read([{1: 2, 2: 3}], prices={"1": 0.5, 2: -1, 3: 9})
-    assert (baskets(data), data.unit_profits) == ([{1: 1, 2: -3}], (Decimal("0.5"), -1))
+    assert (baskets(data), data.catalogue.unit_profits) == ([{1: 1, 2: -3}], (Decimal("0.5"), -1))
     with pytest.raises(huim.InputError, match="no value for 2"):
         huim.read([{1: 2, 2: 3}], prices={1: 5})
 
@@ -66,8 +66,8 @@ def test_transactions_are_read_only_and_pass_through():
 
 def test_codes_of_labels_and_names(read):
     data = read("order,sku,product\n1,39,Whole Milk\n1,40,Tea\n1,41,Tea\n1,7,Jam\n1,8,Egg\n1,9,Ham\n")
-    assert data.codes_of([39, "39", " 39", "Whole Milk", 7.0]) == [3, 3, 3, 3, 0]
+    assert data.catalogue.codes_of([39, "39", " 39", "Whole Milk", 7.0]) == [3, 3, 3, 3, 0]
     with pytest.raises(huim.QueryError, match="Did you mean 'Whole Milk'"):
-        data.codes_of(["whole mlk"])
+        data.catalogue.codes_of(["whole mlk"])
     with pytest.raises(huim.QueryError, match=r"2 items are named 'Tea'.*'40', '41'"):
-        data.codes_of(["Tea"])
+        data.catalogue.codes_of(["Tea"])

@@ -51,7 +51,7 @@ def test_filters(read, options, orders):
     ],
 )
 def test_bad_options(read, options):
-    with pytest.raises(huim.HuimError, match=f"`{next(iter(options))}`"):
+    with pytest.raises(huim.HuimError, match=f"[`']{next(iter(options))}[`']"):
         read(SALES, **options)
 
 
@@ -72,7 +72,7 @@ def test_bad_options(read, options):
 )
 def test_dates_as_written(days):
     frame = pl.DataFrame({"order": [1, 2], "item": "a", "date": days})
-    assert huim.read(frame, until="2025-01-31").orders.to_list() == ["1"]
+    assert huim.read(frame, until="2025-01-31").orders.to_list() == [1]
 
 
 def test_dates_that_could_be_either_way_round(read):
@@ -91,7 +91,7 @@ def test_returns_are_netted_or_dropped_but_losses_stay(read):
     netted, dropped = read(text), read(text, returns="drop")
     assert baskets(netted) == [{"a": 4, "b": -3}, {"a": -4}]
     assert "2 lines, with 1 refund-only basket" in netted.notes[-1]
-    assert netted.returns.rows() == [("1", 0, -4, 0), ("C1", 0, -4, 1)]
+    assert netted.returns.drop("row").rows() == [("1", 0, -4, 0), ("C1", 0, -4, 1)]
     assert baskets(dropped) == [{"a": 8, "b": -3}]
     assert dropped.returns["basket"].to_list() == [None, None]
     by_revenue = read("order,item,sales,profit\n1,a,5,-1\n2,a,-5,1\n", returns="drop")
@@ -130,7 +130,7 @@ def test_a_large_shuffled_table():
     )
     data = huim.read(frame)
     expected = {
-        str(order): dict(zip(*lines, strict=True)) for order, *lines in frame.group_by("order").all().rows()
+        order: dict(zip(*lines, strict=True)) for order, *lines in frame.group_by("order").all().rows()
     }
     assert dict(zip(data.orders, baskets(data), strict=True)) == expected
 

@@ -42,7 +42,7 @@ def read(tmp_path):
 )
 def test_files_as_they_come(read, text):
     data = read(text)
-    assert (baskets(data), data.items, data.scale) == (BASKETS, ["1", "2", "3", "10"], 0)
+    assert (baskets(data), data.items, data.catalogue.scale) == (BASKETS, ["1", "2", "3", "10"], 0)
 
 
 def test_standard_input_and_file_objects(monkeypatch):
@@ -66,7 +66,7 @@ def test_items_only(read):
 
 def test_names(read):
     data = read("@ITEM=1=Caf\xe9 = good \r\n@ITEM=9=unused\n".encode("cp1252") + PLAIN)
-    assert data.names.to_list() == ["Café = good", "2", "3", "10"]
+    assert data.catalogue.names.to_list() == ["Café = good", "2", "3", "10"]
 
 
 def test_empty_data_and_empty_baskets(read):

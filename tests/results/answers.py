@@ -6,8 +6,10 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from huim.data.transactions import Transactions
-from huim.results.itemsets import Itemsets, Stats
+from huim.data.catalogue import Catalogue
+from huim.data.findings import Stats
+from huim.data.transactions import plain_transactions
+from huim.results.itemsets import Itemsets
 from huim.search.data import Baskets, Found, code_type
 from huim.support.arrays import starts_of
 from tests import reference
@@ -44,13 +46,11 @@ def answer(labels, seed=0, scale=0, names=None, baskets=6, threads=2, largest=10
         )
     ]
     rows = reference.mine(data, min_utility=-(2**62))
-    transactions = Transactions(
+    transactions = plain_transactions(
         Baskets(
             *_runs(data, np.int32), np.array([u for b in data for u in b.values()], np.int64), len(labels)
         ),
-        labels,
-        scale,
-        None if names is None else pl.Series(names),
+        Catalogue(labels, scale, None if names is None else pl.Series(names)),
     )
     found = Found(
         *_runs([row[0] for row in rows], code_type(len(labels))),

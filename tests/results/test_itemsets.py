@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from huim import OutputError, QueryError, columns
+from huim import OutputError, QueryError
+from huim.writers import shapes
 from tests.results.answers import AWKWARD, answer
 
 RESULT, ROWS = answer("abcdef", scale=2, names=["A", "B", "Same", "Same", "E", "F"], baskets=9)
@@ -24,7 +25,7 @@ def dicts(result):
 def test_columns_at_every_width_of_code(size, label):
     result, expected = answer(map(label, range(size)), size, names=[f"n{i // 2}" for i in range(size)])
     assert dicts(result) == expected
-    assert isinstance(result.to_polars().schema["itemset"].inner, pl.Enum) == (label is str)
+    assert isinstance(result.to_polars().schema["itemset"].inner, pl.Categorical) == (label is str)
 
 
 def test_a_large_answer_is_labelled_in_parts():
@@ -88,15 +89,15 @@ def test_membership():
 def test_pandas_and_arrow_are_exact():
     assert RESULT.to_arrow().to_pylist() == ROWS
     assert pl.DataFrame(RESULT).to_dicts() == ROWS
-    frame = RESULT.to_pandas()
+    frame = RESULT.to_pandas(exact=True)
     assert [list(items) for items in frame["itemset"]] == [row["itemset"] for row in ROWS]
     assert list(frame["utility"]) == [row["utility"] for row in ROWS]
     assert isinstance(frame["utility"][0], Decimal)
-    assert RESULT.to_pandas(exact=False)["utility"].dtype == float
+    assert RESULT.to_pandas()["utility"].dtype == float
 
 
 def test_a_missing_extra_gets_its_install_command(monkeypatch):
-    monkeypatch.setattr(columns, "find_spec", lambda name: None)
+    monkeypatch.setattr(shapes, "find_spec", lambda name: None)
     with pytest.raises(OutputError, match="pip install pandas"):
         RESULT.to_pandas()
 

@@ -12,14 +12,14 @@ from pathlib import Path
 import openpyxl
 import polars as pl
 import pytest
-from huim.parts import parts
 
 from huim import OutputError
 from huim.data.columns import to_frame
+from huim.search.data import Found
 from huim.writers import text, workbook
-from huim.writers.frames import write_frame, write_frames
+from huim.writers.frames import write_frames
 from huim.writers.table import shown, table
-from huim.writers.targets import check_target
+from huim.writers.targets import check_target, opened
 from tests.results.answers import AWKWARD, answer
 
 ANSWERS = {
@@ -31,6 +31,11 @@ ANSWERS = {
     "none": lambda: (answer("ab", names=["A", "B"])[0][:0], []),
 }
 each_answer = pytest.mark.parametrize("make", ANSWERS.values(), ids=ANSWERS)
+
+
+def write_frame(frame, path):
+    with opened(path) as sink:
+        write_frames([frame], sink, path.suffix[1:])
 
 
 def parse_csv(content):
@@ -52,12 +57,15 @@ def parse_spmf(content):
 
 
 def by_kernel(result, format):
-    text.write_text(parts(result.found, 300), result.transactions, sink := io.BytesIO(), format, 2)
+    text.write_text(result.found.runs(300), result.transactions, sink := io.BytesIO(), format, 2)
     return sink.getvalue().decode()
 
 
 def by_frames(result, format):
-    frames = (to_frame(found, result.transactions) for found in parts(result.found, 300))
+    frames = (
+        to_frame(found, result.transactions.catalogue, len(result.transactions))
+        for found in result.found.runs(300)
+    )
     write_frames(frames, sink := io.BytesIO(), format)
     return sink.getvalue().decode()
 
@@ -104,7 +112,12 @@ def test_parquet_keeps_values_and_types(make, tmp_path):
     result.write(tmp_path / "a.parquet")
     streamed = io.BytesIO()
     write_frames(
-        (to_frame(found, result.transactions) for found in parts(result.found, 300)), streamed, "parquet"
+        (
+            to_frame(found, result.transactions.catalogue, len(result.transactions))
+            for found in result.found.runs(300)
+        ),
+        streamed,
+        "parquet",
     )
     for frame in (pl.read_parquet(tmp_path / "a.parquet"), pl.read_parquet(streamed.getvalue())):
         assert frame.to_dicts() == expected
@@ -161,7 +174,7 @@ def test_a_failed_write_leaves_the_old_file(failure, tmp_path, monkeypatch):
         yield found
         raise failure
 
-    monkeypatch.setattr(text, "parts", fail_after_one)
+    monkeypatch.setattr(Found, "runs", fail_after_one)
     (path := tmp_path / "a.csv").write_text("old")
     with pytest.raises(OutputError if isinstance(failure, OSError) else KeyboardInterrupt):
         answer("abc")[0].write(path)

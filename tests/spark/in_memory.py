@@ -10,7 +10,7 @@ from huim.spark import baskets
 from huim.spark.values import REPORT
 
 
-class ListBag:
+class InMemory:
     is_kept = True
 
     def __init__(self, pairs):
@@ -20,23 +20,23 @@ class ListBag:
         return [value for key, value in self.pairs if key != REPORT]
 
     def map(self, step):
-        return ListBag(out for value in self.values() for out in step(value))
+        return InMemory(out for value in self.values() for out in step(value))
 
     def group(self, keys, step):
         groups = defaultdict(list)
         for key, value in self.without([REPORT]).pairs:
             assert 0 <= key < keys
             groups[key].append(value)
-        return ListBag(out for key, values in groups.items() for out in step(key, iter(values)))
+        return InMemory(out for key, values in groups.items() for out in step(key, iter(values)))
 
     def merged(self, step):
         return list(step(value for _, value in self.pairs)) if self.pairs else []
 
     def without(self, keys):
-        return ListBag(pair for pair in self.pairs if pair[0] not in keys)
+        return InMemory(pair for pair in self.pairs if pair[0] not in keys)
 
     def plus(self, pairs):
-        return ListBag([*self.pairs, *pairs])
+        return InMemory([*self.pairs, *pairs])
 
     def reports(self):
         return [value for key, value in self.pairs if key == REPORT]
@@ -56,5 +56,12 @@ def spread(data, seed=0):
     for lines in np.array_split(np.random.default_rng(seed).permutation(len(items)), 3):
         orders, positions = np.unique(rows[lines], return_inverse=True)
         ids = pl.DataFrame({"id": orders.astype(str), "has_sale": True})
-        pieces.append((0, baskets.Piece(ids, data.labels, positions, items[lines], units[lines], data.scale)))
-    return baskets.gather(ListBag(pieces), len(items), data)
+        pieces.append(
+            (
+                0,
+                baskets.Piece(
+                    ids, data.catalogue.labels, positions, items[lines], units[lines], data.catalogue.scale
+                ),
+            )
+        )
+    return baskets.gather(InMemory(pieces), len(items), data.catalogue)

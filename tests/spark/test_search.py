@@ -2,17 +2,18 @@
 
 import os
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import huim
 from huim.data.columns import to_frame
-from huim.query import Totals, check, resolve
+from huim.query import check, resolve
 from huim.search.order import in_order
 from huim.spark import baskets, nodes, planner
 from huim.spark.planner import Planner, Sizing
-from huim.spark.search import OverrunError, Search
+from huim.spark.search import Search
 from tests import reference
 from tests.mining.random_cases import random_baskets, random_query
 from tests.spark.in_memory import spread
@@ -22,19 +23,18 @@ ROOMY = Sizing(cores=2, shards=8, memory=2**30, threads=1)
 
 
 def goal_of(data, **query):
-    totals = Totals(len(data), int(data.catalogue.baskets.utilities.sum()))
-    return resolve(check(query)[0], data.catalogue, assume=False, totals=totals).goal
+    return resolve(check(query)[0], data, assume=False).goal
 
 
 def searched(data, sizing=ROOMY, keep=True, **options):
-    search = Search(data, goal_of(data, **options), check(options)[1], sizing)
+    search = Search(data, goal_of(data, **options), check(options)[1].limits, sizing)
     search.run(keep)
     return search
 
 
 def rows(search, data):
     batches = [*search.held, *(found for bag in search.stored for found in bag.values())]
-    return reference.rows(to_frame(in_order(batches, len(data.supports)), data.catalogue))
+    return reference.rows(to_frame(in_order(batches, len(data.supports)), data.catalogue, len(data)))
 
 
 def test_random_queries(monkeypatch):
@@ -115,7 +115,7 @@ def test_a_shard_with_most_results_keeps_them_all(monkeypatch):
     search = searched(data, sizing, min_utility=1, max_results=len(expected))
     assert len(search.stored) == 2
     assert rows(search, data) == expected
-    with pytest.raises(OverrunError, match="max_results"):
+    with pytest.raises(huim.LimitError, match="max_results"):
         searched(data, sizing, min_utility=1, max_results=len(expected) - 1)
 
 
@@ -128,7 +128,7 @@ def test_a_shard_with_most_results_keeps_them_all(monkeypatch):
     ],
 )
 def test_an_endless_search_meets_its_limit(options, option):
-    with pytest.raises(OverrunError, match=option):
+    with pytest.raises(huim.LimitError, match=option):
         searched(spread(huim.read([dict.fromkeys(range(60), 1)])), min_utility=1, **options)
 
 
@@ -146,7 +146,7 @@ def test_a_top_k_shard_that_is_put_back_loses_nothing(generated, monkeypatch):
 )
 def test_thresholds_are_made_from_all_blocks(generated, monkeypatch, query):
     monkeypatch.setattr(baskets, "BLOCK", 5000)
-    unpriced = huim.Transactions(generated.baskets, generated.labels)
+    unpriced = replace(generated, catalogue=replace(generated.catalogue, unit_profits=None))
     data, expected = spread(unpriced), reference.rows(huim.mine(unpriced, min_support="0.1%", **query))
     assert expected
     assert rows(searched(data, min_support="0.1%", **query), data) == expected
@@ -155,6 +155,6 @@ def test_thresholds_are_made_from_all_blocks(generated, monkeypatch, query):
 def test_a_total_that_overflows_only_across_blocks_is_refused(monkeypatch):
     monkeypatch.setattr(baskets, "BLOCK", 1)
     small = huim.read([{item: 1} for item in range(64)])
-    large = huim.Transactions(small.baskets._replace(utilities=np.full(64, 2**57)), small.labels)
+    large = replace(small, baskets=small.baskets._replace(utilities=np.full(64, 2**57)))
     with pytest.raises(huim.InputError, match="limit for exact sums"):
         spread(large)

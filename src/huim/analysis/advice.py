@@ -1,11 +1,9 @@
 """What to ask next, when an answer would mislead."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +11,10 @@ from huim.analysis.columns import order_ids
 from huim.analysis.index import Index
 from huim.analysis.kernels import Details
 from huim.analysis.measures import ONE_ITEM_SHARE
+from huim.data.findings import Findings
+from huim.data.transactions import Transactions
 from huim.search.data import Baskets, Found
 from huim.support.arrays import Ints
-
-if TYPE_CHECKING:
-    from huim.data.transactions import Transactions
-    from huim.results.itemsets import Itemsets
 
 ROWS = 100
 """Advice is about this many of the best rows."""
@@ -33,12 +29,12 @@ TIGHT = 0.2
 SAMPLED_PAIRS = 300
 
 
-def advice(itemsets: Itemsets) -> list[str]:
+def advice(itemsets: Findings) -> list[str]:
     """Return a note for each way in which the best rows mislead, with the options that avoid it."""
     transactions = itemsets.transactions
     if len(transactions) < FEWEST_BASKETS:
         return []
-    best = itemsets[:ROWS].found
+    best = itemsets.found.head(ROWS)
     few_pairs = _few_pairs(itemsets, best)
     notes = [few_pairs]
     if best.size >= FEWEST_ROWS:
@@ -52,7 +48,7 @@ def advice(itemsets: Itemsets) -> list[str]:
     return [note for note in notes if note]
 
 
-def _few_orders(itemsets: Itemsets, best: Found, details: Details, has_bundles: bool) -> str | None:
+def _few_orders(itemsets: Findings, best: Found, details: Details, has_bundles: bool) -> str | None:
     thin = details.largest + details.second > TWO_ORDERS_SHARE * best.utilities
     if 2 * thin.sum() <= best.size:
         return None
@@ -71,7 +67,7 @@ def _few_orders(itemsets: Itemsets, best: Found, details: Details, has_bundles: 
     )
 
 
-def _one_item(itemsets: Itemsets, best: Found, details: Details) -> str | None:
+def _one_item(itemsets: Findings, best: Found, details: Details) -> str | None:
     transactions = itemsets.transactions
     utilities = np.bincount(best.items, details.parts)
     code = int(utilities.argmax())
@@ -79,9 +75,9 @@ def _one_item(itemsets: Itemsets, best: Found, details: Details) -> str | None:
     whole = best.utilities[np.searchsorted(best.starts, places, "right") - 1].sum(dtype=np.float64)
     if 2 * len(places) <= best.size or not 0 < whole < 3 * utilities[code]:
         return None
-    if code in transactions.codes_of(_asked(itemsets, "include") or ()):
+    if code in transactions.catalogue.codes_of(_asked(itemsets, "include")):
         return None
-    label = transactions.labels[code]
+    label = transactions.catalogue.labels[code]
     excluded = [*(_asked(itemsets, "exclude") or ()), label]
     part = utilities[code] / whole
     reason = "If it is postage or a fee, or to see" if part > ONE_ITEM_SHARE else "To see"
@@ -92,7 +88,7 @@ def _one_item(itemsets: Itemsets, best: Found, details: Details) -> str | None:
     )
 
 
-def _loose(itemsets: Itemsets, best: Found, details: Details, index: Index) -> str | None:
+def _loose(itemsets: Findings, best: Found, details: Details, index: Index) -> str | None:
     loose = np.sum(best.counts < TIGHT / 2 * details.with_any)
     if 2 * loose <= best.size or _asked(itemsets, "min_bond") is not None:
         return None
@@ -108,14 +104,14 @@ def _loose(itemsets: Itemsets, best: Found, details: Details, index: Index) -> s
     )
 
 
-def _few_pairs(itemsets: Itemsets, best: Found) -> str | None:
+def _few_pairs(itemsets: Findings, best: Found) -> str | None:
     transactions = itemsets.transactions
     if np.sum((np.diff(best.starts) > 1) & (best.counts >= REPEATED)) >= FEWEST_ROWS:
         return None
     repeats = _pair_counts(transactions.baskets) > 1
     if len(repeats) < FEWEST_BASKETS or repeats.mean() >= 0.15:
         return None
-    columns = transactions.categories
+    columns = transactions.reading.category_columns if transactions.reading else ()
     remedy = f"add `item={_literal(columns[0])}`" if columns else "name a category column as the `item`"
     repeating = "almost none" if repeats.mean() < 0.005 else f"about {repeats.mean():.0%}"
     return (
@@ -124,7 +120,7 @@ def _few_pairs(itemsets: Itemsets, best: Found) -> str | None:
     )
 
 
-def _single_items(itemsets: Itemsets, best: Found) -> str | None:
+def _single_items(itemsets: Findings, best: Found) -> str | None:
     singles = np.sum(np.diff(best.starts) == 1)
     if 2 * singles <= best.size or _asked(itemsets, "max_length") == 1:
         return None
@@ -148,16 +144,16 @@ def _rows(count: Any, best: Found) -> str:
 
 
 def _described(code: int, transactions: Transactions) -> str:
-    label = str(transactions.labels[code])
-    name = None if transactions.names is None else transactions.names[code]
+    label = str(transactions.catalogue.labels[code])
+    name = None if transactions.catalogue.names is None else transactions.catalogue.names[code]
     return label if name in (None, label) else f"{label} ({name})"
 
 
-def _asked(itemsets: Itemsets, option: str) -> Any:
+def _asked(itemsets: Findings, option: str) -> Any:
     return itemsets.stats.options.get(option)
 
 
-def _options(itemsets: Itemsets, **wanted: Any) -> str:
+def _options(itemsets: Findings, **wanted: Any) -> str:
     """Spell the options to add. Giving any option ends the overview, so what it assumed is spelled too."""
     stats = itemsets.stats
     kept = {name: stats.options[name] for name in stats.assumed if name not in (*wanted, "top_k")}

@@ -20,13 +20,3 @@ def order_ids(baskets: Array, transactions: Transactions) -> pl.Series:
     if transactions.orders is None:
         return "#" + (numbers + 1).cast(pl.String)
     return transactions.orders.gather(numbers)
-
-
-def captions(codes: Array, transactions: Transactions) -> pl.Series:
-    """Return what to call each item: its name, with its label if it has no name or shares it."""
-    labels = transactions.labels.gather(codes).cast(pl.String)
-    if transactions.names is None:
-        return labels
-    names = transactions.names.gather(codes)
-    shared = transactions.names.is_duplicated().gather(codes)
-    return names.zip_with(~shared, names + " (" + labels + ")").fill_null(labels)

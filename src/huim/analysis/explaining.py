@@ -1,59 +1,23 @@
 """One itemset, traced back to its baskets."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack
-
 import numpy as np
 import polars as pl
 
 from huim.analysis.columns import order_ids, share
 from huim.analysis.index import Index
-from huim.analysis.measures import measure
-from huim.data.columns import amounts, to_frame
-from huim.data.selection import as_labels
+from huim.analysis.measures import measured
+from huim.data.columns import amounts
 from huim.data.transactions import Transactions
 from huim.errors import QueryError
-from huim.options import ReadOptions
 from huim.options.rules import Items
 from huim.search.data import Found, code_type
 from huim.support.arrays import Array, Codes, Ints, positions_in
-from huim.support.forks import fork_safe
-from huim.writers.explanation import story
-
-if TYPE_CHECKING:
-    from huim.readers import Source
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Explanation:
-    """Why an itemset earns what it does. Printing it shows the best rows of each frame."""
-
-    measures: pl.DataFrame
-    """One row, with the columns of `Itemsets.measures()`."""
-    items: pl.DataFrame
-    """Each item's part of the utility, and its own baskets and utility."""
-    orders: pl.DataFrame
-    """The baskets that hold the itemset, by its utility in them."""
-    refunds: pl.DataFrame
-    """Returns of its items that the utility does not net, the largest first."""
-    additions: pl.DataFrame
-    """Every item that shares a basket with it, by the utility of the itemset with that item."""
-
-    @fork_safe
-    def __repr__(self) -> str:
-        return "\n".join(story(self))
-
-
-@fork_safe
-def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Explanation:
-    """Explain any itemset, given by labels or display names, whether or not a search found it."""
-    from huim.readers import read
-
-    transactions = read(source, **options)
+def explanation(transactions: Transactions, items: Items) -> dict[str, pl.DataFrame]:
+    """Return the frames of an `Explanation`, by their names."""
     baskets = transactions.baskets
-    codes = np.array(sorted(set(transactions.codes_of(as_labels(items)))), code_type(baskets.n_items))
+    codes = np.array(sorted(set(transactions.catalogue.codes_of(items))), code_type(baskets.n_items))
     if not len(codes):
         raise QueryError("Name at least one item to explain.")
     index = Index(baskets, codes)
@@ -61,14 +25,13 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
     found = Found(
         np.array([0, len(codes)]), codes, utilities.sum(keepdims=True), np.array([len(holders)], np.int32)
     )
-    measures = to_frame(found, transactions).hstack(measure(found, transactions, index))
-    return Explanation(
-        measures=measures,
-        items=_items(found, index, transactions),
-        orders=_orders(holders, utilities, transactions),
-        refunds=_refunds(codes, holders, transactions),
-        additions=_additions(codes, holders, utilities, index, transactions),
-    )
+    return {
+        "measures": measured(found, transactions, index),
+        "items": _items(found, index, transactions),
+        "orders": _orders(holders, utilities, transactions),
+        "refunds": _refunds(codes, holders, transactions),
+        "additions": _additions(codes, holders, utilities, index, transactions),
+    }
 
 
 def _items(found: Found, index: Index, transactions: Transactions) -> pl.DataFrame:
@@ -77,10 +40,10 @@ def _items(found: Found, index: Index, transactions: Transactions) -> pl.DataFra
     frame = pl.DataFrame(
         {
             **_identities(found.items, transactions),
-            "utility": amounts(pl.Series(parts), transactions.scale),
+            "utility": amounts(pl.Series(parts), transactions.catalogue.scale),
             "share": share(parts, found.utilities[0]),
             "own_count": own.counts,
-            "own_utility": amounts(pl.Series(own.utilities), transactions.scale),
+            "own_utility": amounts(pl.Series(own.utilities), transactions.catalogue.scale),
         }
     )
     return frame.sort("utility", descending=True, maintain_order=True)
@@ -90,7 +53,7 @@ def _orders(holders: Codes, utilities: Ints, transactions: Transactions) -> pl.D
     frame = pl.DataFrame(
         {
             "order": order_ids(holders, transactions),
-            "utility": amounts(pl.Series(utilities), transactions.scale),
+            "utility": amounts(pl.Series(utilities), transactions.catalogue.scale),
             "share": share(utilities, utilities.sum()),
         }
     )
@@ -107,7 +70,7 @@ def _refunds(codes: Array, holders: Codes, transactions: Transactions) -> pl.Dat
         {
             "order": returns["order"],
             **_identities(returns["item"].to_numpy(), transactions),
-            "utility": amounts(returns["units"], transactions.scale),
+            "utility": amounts(returns["units"], transactions.catalogue.scale),
         }
     )
 
@@ -132,7 +95,7 @@ def _credit_notes(transactions: Transactions) -> pl.DataFrame:
 def _additions(
     codes: Array, holders: Codes, utilities: Ints, index: Index, transactions: Transactions
 ) -> pl.DataFrame:
-    baskets, scale = transactions.baskets, transactions.scale
+    baskets, scale = transactions.baskets, transactions.catalogue.scale
     lengths = np.diff(baskets.starts)[holders]
     entries = positions_in(baskets.starts[holders], lengths)
     companions = baskets.items[entries]
@@ -157,5 +120,5 @@ def _additions(
 
 
 def _identities(codes: Array, transactions: Transactions) -> dict[str, pl.Series]:
-    columns = {"item": transactions.labels, "name": transactions.names}
+    columns = {"item": transactions.catalogue.labels, "name": transactions.catalogue.names}
     return {title: column.gather(codes) for title, column in columns.items() if column is not None}

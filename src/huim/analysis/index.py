@@ -10,6 +10,7 @@ from huim.analysis import kernels
 from huim.analysis.kernels import ABSENT, Details, HolderSpace, Postings, Sets, Tally
 from huim.compiled.primitives import LANES
 from huim.search.data import Baskets
+from huim.search.totals import item_totals
 from huim.support.arrays import Array, Codes, Ints, starts_of
 from huim.support.threads import in_threads
 
@@ -23,7 +24,7 @@ class Index:
     """The baskets of `items`, which may repeat. `frequencies` has the number of baskets of every item."""
 
     def __init__(self, baskets: Baskets, items: Array, threads: int = 1) -> None:
-        self.frequencies = frequencies(baskets)
+        self.frequencies = item_totals(baskets).counts
         self._threads = threads
         self._words = -(-baskets.size // (64 * LANES)) * LANES
         sizes = np.zeros(baskets.n_items, np.int64)
@@ -74,13 +75,6 @@ class Index:
         return HolderSpace(
             np.empty(room, np.int32), np.empty(room, np.int64), np.zeros(self._words, np.int64)
         )
-
-
-def frequencies(baskets: Baskets) -> Ints:
-    """Return each item's number of baskets."""
-    counts = np.zeros(baskets.n_items, np.int64)
-    kernels.count_baskets(baskets.items, counts)
-    return counts
 
 
 def runs_of(costs: Array, budget: int) -> Iterator[slice]:

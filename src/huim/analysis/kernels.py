@@ -72,12 +72,6 @@ class HolderSpace(NamedTuple):
 
 
 @kernel
-def count_baskets(items: Codes, counts: Ints) -> None:
-    for item in items:
-        counts[item] += 1
-
-
-@kernel
 def fill_postings(data: Baskets, postings: Postings, ends: Ints) -> None:
     """Fill the room that `postings.starts` leaves for each item. `ends` begins as a copy of it."""
     for basket in range(len(data.starts) - 1):

@@ -1,56 +1,48 @@
 """Why each itemset ranks, and whether its items really sell together."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import polars as pl
 
 from huim.analysis.columns import order_ids, share
 from huim.analysis.index import Index
-from huim.data.columns import amounts, lists
+from huim.data.columns import amounts, lists, to_frame
+from huim.data.findings import Findings
+from huim.data.transactions import Transactions
 from huim.search.data import Found
 from huim.support.arrays import Ints
-
-if TYPE_CHECKING:
-    from huim.data.transactions import Transactions
-    from huim.results.itemsets import Itemsets
 
 ONE_ORDER_SHARE, ONE_ITEM_SHARE = 0.5, 0.8
 ONE_ORDER = f"one order brings over {ONE_ORDER_SHARE:.0%} of the utility"
 ONE_ITEM = f"one item brings over {ONE_ITEM_SHARE:.0%} of the utility"
 
 
-def measures(itemsets: Itemsets) -> pl.DataFrame:
+def measures(itemsets: Findings) -> pl.DataFrame:
     """Return the result's columns, followed by the measures that docs/analysis.md defines."""
     found, transactions = itemsets.found, itemsets.transactions
     index = Index(transactions.baskets, found.items, itemsets.stats.threads)
-    return itemsets.to_polars().hstack(measure(found, transactions, index))
+    return measured(found, transactions, index)
 
 
-def measure(found: Found, transactions: Transactions, index: Index) -> pl.DataFrame:
-    """Return only the measures. The index has the itemsets' items."""
-    details, scale = index.details(found.starts, found.items), transactions.scale
+def measured(found: Found, transactions: Transactions, index: Index) -> pl.DataFrame:
+    """The same, from an index that has the itemsets' items."""
+    details, scale = index.details(found.starts, found.items), transactions.catalogue.scale
     lift, log10_lift = _lifts(found, index.frequencies, len(transactions))
     top_item_share = share(np.maximum.reduceat(details.parts, found.starts[:-1]), found.utilities)
     top_basket_share = share(details.largest, found.utilities)
     has_company = pl.Series(np.diff(found.starts) > 1)
-    return pl.DataFrame(
-        {
-            "utility_per_basket": share(found.utilities, found.counts * 10.0**scale),
-            "share": share(found.utilities, transactions.baskets.utilities.sum()),
-            "lift": lift,
-            "log10_lift": log10_lift,
-            "bond": share(found.counts, details.with_any),
-            "item_utilities": lists(found.starts, details.parts).list.eval(amounts(pl.element(), scale)),
-            "top_item_share": top_item_share,
-            "top_order": order_ids(details.top_basket, transactions),
-            "top_basket_utility": amounts(pl.Series(details.largest), scale),
-            "top_basket_share": top_basket_share,
-            "rests_on_one_order": (top_basket_share > ONE_ORDER_SHARE).fill_null(False),
-            "rests_on_one_item": (top_item_share > ONE_ITEM_SHARE).fill_null(False) & has_company,
-        }
+    return to_frame(found, transactions.catalogue, len(transactions)).with_columns(
+        utility_per_basket=share(found.utilities, found.counts * 10.0**scale),
+        share=share(found.utilities, transactions.baskets.utilities.sum()),
+        lift=lift,
+        log10_lift=log10_lift,
+        bond=share(found.counts, details.with_any),
+        item_utilities=lists(found.starts, details.parts).list.eval(amounts(pl.element(), scale)),
+        top_item_share=top_item_share,
+        top_order=order_ids(details.top_basket, transactions),
+        top_basket_utility=amounts(pl.Series(details.largest), scale),
+        top_basket_share=top_basket_share,
+        rests_on_one_order=(top_basket_share > ONE_ORDER_SHARE).fill_null(False),
+        rests_on_one_item=(top_item_share > ONE_ITEM_SHARE).fill_null(False) & has_company,
     )
 
 

@@ -1,17 +1,16 @@
 """The options of `Itemsets.rules`, checked and turned into numbers and item codes."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from huim.data.selection import as_labels
 from huim.data.transactions import Transactions
 from huim.errors import QueryError
 from huim.options.asking import DEFAULT_MAX_RESULTS
-from huim.options.rules import RuleOptions
+from huim.query.limits import Limits
 from huim.query.numbers import number, share, whole_number
 
+WAYS_OUT = "Split fewer itemsets, or narrow with `min_confidence`, `consequent` or `max_consequent_length`."
 _LEAST = {"min_confidence": share, "min_utility_confidence": share, "min_lift": number}
 
 
@@ -23,22 +22,18 @@ class RuleQuery:
     consequent: list[int]
     include: list[int]
     longest: int
-    max_results: int
-    time_limit: float
+    limits: Limits
 
 
 def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:
-    for name in options.keys() - RuleOptions.__annotations__.keys():
-        raise QueryError(
-            f"Rules have no option {name!r}. They have {', '.join(RuleOptions.__annotations__)}."
-        )
     given = {name: value for name, value in options.items() if value is not None}
     antecedent, consequent, include = (
-        transactions.codes_of(as_labels(given.get(name))) for name in ("antecedent", "consequent", "include")
+        transactions.catalogue.codes_of(given.get(name)) for name in ("antecedent", "consequent", "include")
     )
     for code in set(antecedent) & set(consequent):
-        raise QueryError(f"{transactions.labels[code]!r} cannot be both `antecedent` and `consequent`.")
-    seconds = given.get("time_limit", math.inf)
+        raise QueryError(
+            f"{transactions.catalogue.labels[code]!r} cannot be both `antecedent` and `consequent`."
+        )
     return RuleQuery(
         {
             name.removeprefix("min_"): float(read(given[name], name))
@@ -49,6 +44,7 @@ def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:
         consequent,
         include,
         longest=whole_number(given.get("max_consequent_length", 1), "max_consequent_length"),
-        max_results=whole_number(given.get("max_results", DEFAULT_MAX_RESULTS), "max_results", least=0),
-        time_limit=seconds if seconds == math.inf else float(number(seconds, "time_limit")),
+        limits=Limits.of({"max_results": DEFAULT_MAX_RESULTS} | given)._replace(
+            noun="rules", ways_out=WAYS_OUT
+        ),
     )

@@ -1,29 +1,50 @@
 """The three ways to ask: `mine`, `count` and `stream`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Unpack
 
 import polars as pl
 
 from huim.compiled import clock
+from huim.data.columns import to_frame
+from huim.data.findings import Stats
 from huim.errors import Interrupted, LimitError
 from huim.options import Options
-from huim.options.asking import DEFAULT_MAX_RESULTS
+from huim.options.signatures import documented
 from huim.query import check, resolve
 from huim.query.watch import Watch
 from huim.readers import Source, read
-from huim.results.itemsets import Itemsets, Stats, to_frame
+from huim.results.itemsets import Itemsets
 from huim.search.data import Found
 from huim.search.order import in_order
 
 
+@documented(Options)
 def mine(source: Source, **options: Unpack[Options]) -> Itemsets:
     """Find the itemsets that pass all the options, best first.
 
     With no query option this is an overview: the top 100 of 2 to 4 items that are in at least 2 baskets
     and 0.1% of them. With options but no threshold and no `top_k`, it is the top 100.
 
+    Parameters
+    ----------
+    source
+        Anything that `huim.read` takes. To ask several questions, read once and pass the `Transactions`.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or could be read in more than one way.
+    QueryError
+        If an option is invalid, or the options contradict each other.
+    LimitError
+        If `max_results`, `time_limit` or the end of memory is met. Its `partial` has what was found.
+    Interrupted
+        On Ctrl-C. With `top_k`, its `partial` has the best so far.
+
+    Examples
+    --------
     >>> baskets = [{"tea": 4, "milk": 1}, {"tea": 4, "milk": 2, "jam": 3}]
     >>> mine(baskets, min_utility=9).to_polars().select("itemset", "utility").rows()
     [(['milk', 'tea'], 11), (['jam', 'milk', 'tea'], 9)]
@@ -34,7 +55,7 @@ def mine(source: Source, **options: Unpack[Options]) -> Itemsets:
         for _ in watch.batches(held):
             pass
     except LimitError as error:
-        error.has_best = watch.question.goal.top_k is not None
+        error.has_best = watch.asked.goal.top_k is not None
         error.make_partial = lambda: _answer(watch, held or _first(watch), complete=False)
         raise
     except KeyboardInterrupt:
@@ -43,9 +64,27 @@ def mine(source: Source, **options: Unpack[Options]) -> Itemsets:
     return _answer(watch, held, complete=True)
 
 
+@documented(Options)
 def count(source: Source, **options: Unpack[Options]) -> int:
     """Count the itemsets that pass all the options, without holding them. Nothing is assumed.
 
+    Parameters
+    ----------
+    source
+        Anything that `huim.read` takes. To ask several questions, read once and pass the `Transactions`.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or could be read in more than one way.
+    QueryError
+        If an option is invalid, or the options contradict each other.
+    LimitError
+        If `max_results` or `time_limit` is passed.
+
+    Examples
+    --------
     >>> count([{"tea": 4, "milk": 1}, {"tea": 4, "milk": 2, "jam": 3}], min_utility=9)
     2
     """
@@ -55,13 +94,34 @@ def count(source: Source, **options: Unpack[Options]) -> int:
     return watch.run.found
 
 
+@documented(Options)
 def stream(source: Source, **options: Unpack[Options]) -> Iterator[pl.DataFrame]:
     """Yield frames of itemsets as they are found, in no set order and in bounded memory. Nothing is assumed.
 
     Top-k and maximal results come at the end. Leaving the loop early stops the search.
+
+    Parameters
+    ----------
+    source
+        Anything that `huim.read` takes. To ask several questions, read once and pass the `Transactions`.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or could be read in more than one way.
+    QueryError
+        If an option is invalid, or the options contradict each other.
+    LimitError
+        If `max_results` or `time_limit` is passed, after the frames found by then.
+
+    Examples
+    --------
+    >>> sum(len(frame) for frame in stream([{"tea": 4, "milk": 1}], min_utility=4))
+    2
     """
     watch = _start(source, options, keep=True)
-    return (to_frame(batch, watch.data) for batch in watch.batches())
+    return (to_frame(batch, watch.data.catalogue, len(watch.data)) for batch in watch.batches())
 
 
 def batches(source: Source, **options: Unpack[Options]) -> Iterator[Found]:
@@ -70,19 +130,17 @@ def batches(source: Source, **options: Unpack[Options]) -> Iterator[Found]:
 
 
 def _start(source: Source, options: Options, keep: bool, hold: bool = False) -> Watch:
-    query, settings = check(options)
-    if hold and settings.max_results is None:
-        settings = replace(settings, max_results=DEFAULT_MAX_RESULTS)
-    data = read(source, **query.reading)
+    query, settings = check(options, hold)
+    data = read(source, query.reading)
     return Watch(data, resolve(query, data, assume=hold and settings.algorithm == "auto"), settings, keep)
 
 
 def _first(watch: Watch) -> list[Found]:
-    return [best.head(watch.settings.max_results or 0) for best in watch.run.best_so_far()]
+    return [best.head(int(watch.settings.limits.max_results)) for best in watch.run.best_so_far()]
 
 
 def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:
-    data, question, settings, run = watch.data, watch.question, watch.settings, watch.run
+    data, asked, settings, run = watch.data, watch.asked, watch.settings, watch.run
     started = clock()
     found = held[0] if held and run.is_ordered else in_order(held, data.baskets.n_items, settings.threads)
     sorting, pruned = clock() - started, dict(run.tallies)
@@ -91,14 +149,14 @@ def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:
         candidates=pruned.pop("candidates", 0),
         seconds=watch.searched + sorting,
         threads=settings.threads,
-        options=question.options,
-        assumed=question.assumed,
+        options=asked.options,
+        assumed=asked.assumed,
         phases={**run.phases, "sort": sorting},
         pruned=pruned,
     )
-    notes = question.notes
+    notes = asked.notes
     if complete and found.size == 0:
         from huim.query.strictness import why_empty
 
-        notes += (why_empty(question, data, may_search=settings.algorithm == "auto"),)
+        notes += (why_empty(asked, data.catalogue, data.baskets if settings.algorithm == "auto" else None),)
     return Itemsets(found, data, stats, complete, notes)

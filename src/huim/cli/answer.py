@@ -4,11 +4,11 @@ import polars as pl
 
 from huim.cli.output import Output
 from huim.cli.terminal import note, say, show_table, terminal_width
+from huim.data.findings import Findings, Stats
 from huim.options.spelling import as_flags
-from huim.results.itemsets import Itemsets, Stats
+from huim.results.itemsets import Itemsets, captioned
 from huim.support.wording import counted
-from huim.writers.display import SHARES, distinctly_named, for_people, headline, shortened
-from huim.writers.results import write_itemsets
+from huim.writers.display import SHARES, for_people, headline, shortened
 
 ROWS_ON_SCREEN = 100
 NARROW = 100
@@ -16,11 +16,10 @@ MOST_MEASURED = 1_000
 """A longer table has no measures unless they are asked for, since they take a pass over the baskets."""
 
 
-def show_answer(itemsets: Itemsets, output: Output, measures: bool) -> None:
+def show_answer(itemsets: Itemsets, output: Output, measures: bool, long: bool) -> None:
     """Write the rows, and then the notes, which so stay in sight."""
-    if not output.is_screen_table:
-        with output.opened() as sink:
-            write_itemsets(itemsets, sink, output.format, measures)
+    if long or not output.is_screen_table:
+        output.write_result(itemsets, measures=measures, long=long)
     elif itemsets:
         _show_rows(itemsets, measures, room=None if output.is_asked_for else terminal_width())
     where = f", written to {output.path}" if output.path else ""
@@ -33,7 +32,7 @@ def show_answer(itemsets: Itemsets, output: Output, measures: bool) -> None:
 def show_best_so_far(itemsets: Itemsets, output: Output) -> None:
     """Show a cut-off answer as a marked table. It never goes where a whole one was expected."""
     aside = not output.is_screen_table
-    rows = distinctly_named(itemsets[:ROWS_ON_SCREEN] if aside else itemsets)
+    rows = captioned(itemsets[:ROWS_ON_SCREEN] if aside else itemsets)
     (note if aside else say)(f"{headline(rows)}.")
     frame = for_people(rows.to_polars())
     show_table(shortened(frame) if terminal_width(aside) else frame, SHARES, err=aside)
@@ -54,7 +53,7 @@ def show_stats(stats: Stats) -> None:
 def _show_rows(itemsets: Itemsets, measures: bool, room: int | None) -> None:
     """Show the whole table or, given the `room` of a terminal, what is easy to take in there."""
     is_cut = room is not None and "top_k" not in itemsets.stats.options
-    rows = distinctly_named(itemsets[:ROWS_ON_SCREEN] if is_cut else itemsets)
+    rows = captioned(itemsets[:ROWS_ON_SCREEN] if is_cut else itemsets)
     frame = rows.measures() if measures or len(rows) <= MOST_MEASURED else rows.to_polars()
     cells = for_people(frame, measures)
     if room is not None and not measures:
@@ -75,6 +74,6 @@ def _note_marks(frame: pl.DataFrame) -> None:
             note(f'"Rests on {what}" means that {meaning}.')
 
 
-def note_assumptions(itemsets: Itemsets) -> None:
+def note_assumptions(itemsets: Findings) -> None:
     if assumed := itemsets.stats.assumed:
         note(f"Assumed: {as_flags({name: itemsets.stats.options[name] for name in assumed})}")

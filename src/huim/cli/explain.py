@@ -31,13 +31,15 @@ def command(source: str, items: tuple[str, ...], show: str | None, output: Outpu
     Gives its measures, the orders that hold it, refunds that were not netted, and the best items to add.
     Each ITEM is a label or a display name.
     """
-    from huim.analysis.explaining import explain
-    from huim.writers.explanation import SHARES, story
+    from huim.api.explaining import explain
+    from huim.writers.explanation import SHARES, explanation_text
 
     explanation = explain(read_source(source, options)[0], items)
     if show is None and output.format == "table":
         with output.opened() as sink:
-            for lines in story(explanation, terminal_width() if output.is_screen_table else None):
+            for lines in explanation_text(
+                vars(explanation), terminal_width() if output.is_screen_table else None
+            ):
                 sink.write(f"{lines}\n".encode())
     else:
         output.write(getattr(explanation, show or "measures"), SHARES)

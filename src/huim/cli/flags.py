@@ -22,6 +22,17 @@ class Option(click.Option):
 class Command(click.Command):
     """A command whose help groups its options under their headings."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Refuse a flag that is given twice and has room for one value, where Click would keep the last."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            is_switch = isinstance(option, click.Option) and option.is_flag and not option.secondary_opts
+            if given.count(option) > 1 and not (option.multiple or is_switch):
+                raise click.UsageError(
+                    f"{option.opts[-1]} is given more than once, but takes one value.", ctx
+                )
+        return super().parse_args(ctx, args)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
@@ -48,12 +59,17 @@ def flags(keywords: type, without: tuple[str, ...] = ()) -> Callable[[F], F]:
     return decorate
 
 
+def switch(name: str, heading: str, help: str) -> Callable[[F], F]:
+    """Give a command a flag that takes no value, and has no keyword."""
+    return click.option(name, cls=Option, heading=heading, is_flag=True, help=help)
+
+
 def _option(name: str, flag: Flag, heading: str) -> Callable[[F], F]:
     def keep_if_given(context: click.Context, _: click.Parameter, value: Any) -> None:
         if value is not None and value != ():
             context.params[name] = list(value) if flag.repeated else value
 
-    spelling, help_text = flag_name(name), with_flags(flag.help)
+    spelling, help_text = flag_name(name), with_flags(flag.help) + " Repeatable." * flag.repeated
     settings: dict[str, Any] = {"type": flag.type, "metavar": flag.metavar, "multiple": flag.repeated}
     if flag.type is bool:
         spelling, settings = f"{spelling}/{flag_name('no_' + name)}", {"default": None}

@@ -22,7 +22,8 @@ def command(output: Output, **options: Unpack[GenerateOptions]) -> None:
     """
     import polars as pl
 
-    from huim.generator import export, generate
+    from huim.api.generating import generate
+    from huim.generator import export
 
     generated = generate(**options)
     if output.format == "spmf":

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 import click
 
+from huim import __version__
 from huim.cli.terminal import note
 from huim.errors import HuimError, LimitError
 
@@ -43,7 +44,7 @@ class Group(click.Group):
 
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="huim", message="huim %(version)s")
+@click.version_option(__version__, message="huim %(version)s")
 def huim() -> None:
     """Find the product combinations that earn the most.
 

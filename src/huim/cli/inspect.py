@@ -24,7 +24,7 @@ from huim.options.spelling import with_flags
 )
 def command(source: str, time_limit: float, **options: Any) -> None:
     """Show how a file is read, what is in it, and thresholds to try."""
-    from huim.results.inspection import inspect
+    from huim.api.inspecting import inspect
 
     inspection = inspect(read_source(source, options)[0], time_limit=time_limit)
     for text in inspection.description(terminal_width()):

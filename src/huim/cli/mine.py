@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from huim.cli.flags import Command, F, Option
-from huim.cli.output import HEADING, Output, output_flags
+from huim.cli.flags import Command, switch
+from huim.cli.output import HEADING, Output, long_flag, output_flags
 from huim.cli.searching import RUNNING, check_local, search_flags
 from huim.cli.source import read_source
 from huim.cli.terminal import note
@@ -20,18 +19,22 @@ if TYPE_CHECKING:
     from huim.data.transactions import Transactions
 
 
-def _switch(name: str, heading: str, help: str) -> Callable[[F], F]:
-    return click.option(name, cls=Option, heading=heading, is_flag=True, help=help)
-
-
 @click.command(cls=Command)
 @search_flags
-@_switch("--stats", RUNNING, "Say how long each phase took, and how many candidates there were.")
-@_switch("--measures", HEADING, "Add lift, bond, each item's part and the other measures.")
-@_switch("--stream", HEADING, "Write any number of itemsets as they are found, unsorted, in little memory.")
+@switch("--stats", RUNNING, "Say how long each phase took, and how many candidates there were.")
+@switch("--measures", HEADING, "Add lift, bond, each item's part and the other measures.")
+@switch("--stream", HEADING, "Write any number of itemsets as they are found, unsorted, in little memory.")
+@long_flag
 @output_flags(ITEMSET_FORMATS)
 def command(
-    source: str, output: Output, spark: str | None, stats: bool, measures: bool, stream: bool, **options: Any
+    source: str,
+    output: Output,
+    spark: str | None,
+    stats: bool,
+    measures: bool,
+    long: bool,
+    stream: bool,
+    **options: Any,
 ) -> None:
     """Find the itemsets that earn the most.
 
@@ -43,21 +46,23 @@ def command(
     huim mine sales.csv --top-k 20 --min-length 2 -o report.html
     huim mine mushroom.txt --min-utility 100000 --format spmf
     """
-    _check_output(output, measures, stats, piecemeal="--spark" if spark else "--stream" if stream else None)
+    _check_output(
+        output, measures, long, stats, piecemeal="--spark" if spark else "--stream" if stream else None
+    )
     rows_meet_bar = stream and output.path is None and sys.stdout.isatty()
     options.setdefault("progress", sys.stderr.isatty() and not rows_meet_bar)
     if spark:
-        _mine_on_spark(spark, source, options, output)
+        _mine_on_spark(spark, source, options, output, long)
         return
     check_local(options)
     transactions, options = read_source(source, options)
     if stream:
-        _stream(transactions, options, output)
+        _stream(transactions, options, output, long)
     else:
-        _mine(transactions, options, output, measures, stats)
+        _mine(transactions, options, output, measures, long, stats)
 
 
-def _check_output(output: Output, measures: bool, stats: bool, piecemeal: str | None) -> None:
+def _check_output(output: Output, measures: bool, long: bool, stats: bool, piecemeal: str | None) -> None:
     """Refuse now what could not be written after the search."""
     if piecemeal and (measures or stats or output.format == "html"):
         wanted = "--measures" if measures else "--stats" if stats else "A report"
@@ -66,14 +71,19 @@ def _check_output(output: Output, measures: bool, stats: bool, piecemeal: str | 
         from huim.report import require_extra
 
         require_extra()
-    if measures:
-        from huim.writers.results import check_measures
+    if measures or long:
+        from huim.writers.itemsets import check_format
 
-        check_measures(output.format, measures)
+        check_format(output.format, measures=measures, long=long)
 
 
 def _mine(
-    transactions: Transactions, options: dict[str, Any], output: Output, measures: bool, stats: bool
+    transactions: Transactions,
+    options: dict[str, Any],
+    output: Output,
+    measures: bool,
+    long: bool,
+    stats: bool,
 ) -> None:
     from huim.api.mining import mine
     from huim.cli.answer import show_answer, show_best_so_far, show_stats
@@ -84,24 +94,24 @@ def _mine(
         if stop.has_best and stop.partial:
             show_best_so_far(stop.partial, output)
         raise
-    show_answer(itemsets, output, measures)
+    show_answer(itemsets, output, measures, long)
     if stats:
         show_stats(itemsets.stats)
 
 
-def _stream(transactions: Transactions, options: dict[str, Any], output: Output) -> None:
+def _stream(transactions: Transactions, options: dict[str, Any], output: Output, long: bool) -> None:
     from huim.api.mining import batches
     from huim.support.wording import counted
-    from huim.writers.results import write_batches
+    from huim.writers.itemsets import write_batches
 
     with output.opened() as sink:
-        size = write_batches(batches(transactions, **options), transactions, sink, output.format)
+        size = write_batches(batches(transactions, **options), transactions, sink, output.format, long)
     note(counted(size, "itemset") + (f", written to {output.path}." if output.path else "."))
 
 
-def _mine_on_spark(master: str, source: str, options: dict[str, Any], output: Output) -> None:
+def _mine_on_spark(master: str, source: str, options: dict[str, Any], output: Output, long: bool) -> None:
     from huim.cli.on_spark import run
-    from huim.writers.results import write_rows
+    from huim.writers.itemsets import write_rows
 
     with run(master, source, options) as frames, output.opened() as sink:
-        write_rows(frames, sink, output.format)
+        write_rows(frames, sink, output.format, long)

@@ -12,6 +12,7 @@ from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession
 
 from huim.cli.terminal import note
+from huim.options import ReadOptions, other_than
 from huim.options.spelling import as_flags
 from huim.spark import mining
 from huim.spark.baskets import SparkTransactions
@@ -29,13 +30,13 @@ def run(master: str, source: str, options: dict[str, Any]) -> Iterator[Iterator[
     """Mine a path, and give the results in their order as one or more frames."""
     with (
         _baskets(master, source, options) as (data, asking),
-        mining.searched(data, asking, keep=True) as (_, question, search),
+        mining.searched(data, asking, keep=True) as (_, asked, search),
     ):
         yield to_frames(data, search.held, search.stored, search.size)
     note(f"{counted(search.size, 'itemset')}.")
-    if question.assumed:
-        note(f"Assumed: {as_flags({name: question.options[name] for name in question.assumed})}")
-    for line in mining.notes_on(data, question, search):
+    if asked.assumed:
+        note(f"Assumed: {as_flags({name: asked.options[name] for name in asked.assumed})}")
+    for line in mining.notes_on(data, asked, search):
         note(line, color="yellow")
 
 
@@ -54,7 +55,7 @@ def _baskets(master: str, source: str, options: dict[str, Any]) -> Iterator[tupl
         with session, read_path(session, source, reading) as data:
             for line in data.notes:
                 note(line)
-            yield data, {name: value for name, value in options.items() if name not in reading}
+            yield data, other_than(ReadOptions, options)
 
 
 def _session(master: str, progress: bool) -> SparkSession:

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from huim.cli.flags import Option
+from huim.cli.flags import Option, switch
 from huim.cli.terminal import show_table
 from huim.errors import OutputError
+from huim.options import as_list
 from huim.writers.targets import (
     BINARY,
     FRAME_FORMATS,
@@ -29,8 +30,12 @@ from huim.writers.visible import visible
 if TYPE_CHECKING:
     import polars as pl
 
+    from huim.results.base import Result
+
 HEADING = "Where the answer goes"
-INPUTS = ("source", "prices", "products", "item_min_utility")
+INPUTS = ("source", "sources", "prices", "products", "join", "taxonomy", "config", "item_min_utility")
+
+long_flag = switch("--long", HEADING, "Give each item a row of its own, with its itemset's id, for BI tools.")
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,13 @@ class Output:
             show_table(frame, percent)
         else:
             self.write_all([frame], percent)
+
+    def write_result(self, result: Result, **how: bool) -> None:
+        """Write a result as its `write` would."""
+        from huim.results.base import write_to
+
+        with self.opened() as sink:
+            write_to(sink, result, self.format, **how)
 
     def write_all(self, frames: Iterable[pl.DataFrame], percent: Collection[str] = ()) -> None:
         """Write one or more frames with the same columns, as they come."""
@@ -117,5 +129,5 @@ def _checked(
             raise OutputError(f"A terminal cannot show {format}. Name a file with -o.")
         return Output(None, format or formats[0], is_asked_for=bool(name or format))
     path = Path(name).expanduser()
-    check_target(path, inputs=[value for key, value in others.items() if key in INPUTS])
+    check_target(path, inputs=[file for key in INPUTS for file in as_list(others.get(key))])
     return Output(path, format_of(path, format, formats))

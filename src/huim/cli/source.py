@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from huim.cli.terminal import note
-from huim.options import ReadOptions
+from huim.options import ReadOptions, other_than, those_of
 
 if TYPE_CHECKING:
     from huim.data.transactions import Transactions
@@ -20,8 +20,7 @@ def read_source(source: str, options: Mapping[str, Any]) -> tuple[Transactions, 
 
     if sys.platform != "win32":  # Importing Polars made Ctrl-C unable to end a wait for standard input.
         signal.siginterrupt(signal.SIGINT, True)
-    reading = {name: value for name, value in options.items() if name in ReadOptions.__annotations__}
-    transactions = read(source, **reading)
+    transactions = read(source, those_of(ReadOptions, options))
     for line in transactions.notes:
         note(line)
-    return transactions, {name: value for name, value in options.items() if name not in reading}
+    return transactions, other_than(ReadOptions, options)

@@ -1,41 +1,36 @@
 """Arrays of codes and units as Polars columns of labels, names and amounts."""
 
-from collections.abc import Callable
 from decimal import Decimal
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-import arro3.core as arrow
+import arro3.core as arrow  # pyarrow would do, but takes several times as long to import
 import numpy as np
 import polars as pl
 
-from huim.data.transactions import Transactions
-from huim.errors import OutputError
-from huim.search.data import Found, code_type
-from huim.support.arrays import Array, Ints
-
-if TYPE_CHECKING:
-    import pandas as pd
+from huim.compiled import kernel
+from huim.data.catalogue import Catalogue
+from huim.search.data import Found
+from huim.support.arrays import Array, Codes, Ints, starts_of
+from huim.values.distinct import codes_in
 
 Column = TypeVar("Column", pl.Series, pl.Expr)
-Lookup = Callable[[Ints, Array], pl.Series]
 
-# Making an `Enum` takes time for every label, which a stream of small batches cannot pay each time.
-_LOOKUPS: WeakKeyDictionary[Transactions, list[Lookup]] = WeakKeyDictionary()
+# Numbering the labels takes time for each of them, which a stream of small batches cannot pay each time.
+_LOOKUPS: WeakKeyDictionary[Catalogue, list["_Lookup"]] = WeakKeyDictionary()
 
 
-def to_frame(found: Found, transactions: Transactions) -> pl.DataFrame:
+def to_frame(found: Found, catalogue: Catalogue, n_baskets: int) -> pl.DataFrame:
     """Give itemsets their labels and amounts."""
     columns = {
-        "itemset": labelled(found.starts, found.items, transactions),
+        "itemset": labelled(found.starts, found.items, catalogue),
         "length": np.diff(found.starts),
-        "utility": amounts(pl.Series(found.utilities), transactions.scale),
+        "utility": amounts(pl.Series(found.utilities), catalogue.scale),
         "count": found.counts.astype(np.int64),
-        "support": supports(found.counts, transactions),
+        "support": supports(found.counts, n_baskets),
     }
-    if transactions.names is not None:
-        columns["names"] = named(found.starts, found.items, transactions)
+    if catalogue.names is not None:
+        columns["names"] = named(found.starts, found.items, catalogue)
     return pl.DataFrame(columns)
 
 
@@ -44,14 +39,20 @@ def lists(starts: Ints, values: Array) -> pl.Series:
     return pl.Series(arrow.list_array(arrow.Array.from_numpy(starts), arrow.Array.from_numpy(values)))
 
 
-def labelled(starts: Ints, items: Array, transactions: Transactions) -> pl.Series:
+def labelled(starts: Ints, items: Array, catalogue: Catalogue) -> pl.Series:
     """Return a list of labels for each run of item codes."""
-    return _lookups(transactions)[0](starts, items)
+    return _lookups(catalogue)[0].lists(starts, items)
 
 
-def named(starts: Ints, items: Array, transactions: Transactions) -> pl.Series:
+def named(starts: Ints, items: Array, catalogue: Catalogue) -> pl.Series:
     """Return a list of display names for each run of item codes, or of labels if the data has no names."""
-    return _lookups(transactions)[-1](starts, items)
+    return _lookups(catalogue)[-1].lists(starts, items)
+
+
+def coded(labels: pl.Series, catalogue: Catalogue) -> tuple[Ints, Codes]:
+    """Undo `labelled`: return the starts and the item codes of lists of labels."""
+    starts = starts_of(labels.list.len().to_numpy())
+    return starts, codes_in(labels.explode(empty_as_null=False, keep_nulls=False), catalogue.labels)
 
 
 def amounts(units: Column, scale: int) -> Column:
@@ -59,39 +60,46 @@ def amounts(units: Column, scale: int) -> Column:
     return units.cast(pl.Decimal(38, 0)) * Decimal(f"1e-{scale}") if scale else units
 
 
-def supports(counts: Array, transactions: Transactions) -> Array:
-    return counts / max(len(transactions), 1)
+def supports(counts: Array, n_baskets: int) -> Array:
+    return counts / max(n_baskets, 1)
 
 
-def to_pandas(frame: pl.DataFrame, exact: bool = True) -> "pd.DataFrame":
-    """Return a pandas frame. Amounts with fractions are `Decimal` objects, or floats if not `exact`."""
-    if find_spec("pandas") is None:
-        raise OutputError("This needs huim's pandas extra. Install it with: pip install pandas")
-    return (frame if exact else frame.cast({pl.selectors.decimal(): pl.Float64})).to_pandas()
+def _lookups(catalogue: Catalogue) -> list["_Lookup"]:
+    if catalogue not in _LOOKUPS:
+        _LOOKUPS[catalogue] = [_Lookup(one) for one in (catalogue.labels, catalogue.names) if one is not None]
+    return _LOOKUPS[catalogue]
 
 
-def _lookups(transactions: Transactions) -> list[Lookup]:
-    if transactions not in _LOOKUPS:
-        columns = [transactions.labels, transactions.names]
-        _LOOKUPS[transactions] = [_lookup(column) for column in columns if column is not None]
-    return _LOOKUPS[transactions]
+class _Lookup:
+    """Makes lists of some values from runs of their positions.
+
+    Text becomes `Categorical`. That takes a quarter of the memory of `String`, and unlike an `Enum` it is
+    one type for all data, so the results of different runs can be joined.
+    """
+
+    def __init__(self, values: pl.Series) -> None:
+        self._values = values.cast(pl.Categorical) if values.dtype == pl.String else values
+
+    def lists(self, starts: Ints, items: Array) -> pl.Series:
+        kind = self._values.dtype
+        if kind != pl.Categorical and (not kind.is_integer() or kind in (pl.Int128, pl.UInt128)):
+            value = pl.element().replace_strict(np.arange(len(self._values)), self._values, return_dtype=kind)
+            return lists(starts, items).list.eval(value)
+        numbers = self._values.to_physical().to_numpy()
+        chosen = np.empty(len(items), numbers.dtype)
+        _look_up(numbers, items, chosen)
+        if kind != pl.Categorical:
+            return lists(starts, chosen)
+        return (
+            lists(starts, chosen)
+            .to_frame()
+            .select(pl.first().list.eval(pl.element().cat.to(kind)))
+            .to_series()
+        )
 
 
-def _lookup(values: pl.Series) -> Lookup:
-    """Return a function that makes lists of these values from runs of their positions."""
-    if values.dtype.is_integer() and values.dtype not in (pl.Int128, pl.UInt128):
-        numbers = values.to_numpy()
-        return lambda starts, items: lists(starts, numbers.take(items))
-    if values.dtype != pl.String:
-        value = pl.element().replace_strict(np.arange(len(values)), values, return_dtype=values.dtype)
-        return lambda starts, items: lists(starts, items).list.eval(value)
-
-    enum = pl.Enum(values.unique(maintain_order=True))
-    decode, kind = pl.first().list.eval(pl.element().cat.to(enum)), code_type(len(enum.categories))
-    places = None if len(enum.categories) == len(values) else values.cast(enum).to_physical().to_numpy()
-
-    def texts(starts: Ints, items: Array) -> pl.Series:
-        codes = items if places is None else places.take(items)
-        return lists(starts, codes.astype(kind, copy=False)).to_frame().select(decode).to_series()
-
-    return texts
+@kernel
+def _look_up(values: Array, positions: Array, chosen: Array) -> None:
+    """`np.take` would first widen the positions to 64 bits, and take five times as long."""
+    for place in range(len(positions)):
+        chosen[place] = values[positions[place]]

@@ -1,119 +1,264 @@
 """Baskets of labelled items with exact amounts."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import datetime
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
+import numpy as np
 import polars as pl
 
-from huim.errors import QueryError
+from huim.data.attributes import Attributes, Lines
+from huim.data.catalogue import Catalogue, UtilityKind
+from huim.data.columns import amounts
+from huim.data.division import LEFT_OUT, all_lines, divide, divide_returns
+from huim.data.filters import Filter, Sieve, filters_in
+from huim.data.groups import groups_by
+from huim.data.reading import Reading
+from huim.errors import HuimError
+from huim.options.reading import FilterOptions
+from huim.options.signatures import documented
 from huim.search.data import Baskets
+from huim.support.arrays import Codes, Ints
+from huim.support.forks import fork_safe
 from huim.support.wording import counted
 
-
-@dataclass(frozen=True)
-class Reading:
-    """How a table was read."""
-
-    columns: Mapping[str, str]
-    """The column of each role, by its keyword."""
-    formula: str
-    left_out: Mapping[str, int]
-    """Rows that were `unplaced` (no order or no item), `bad`, `filtered`, or `dropped` as returns."""
-    refund_baskets: int
-    """Baskets that hold only returns."""
+GroupOf = Callable[[Codes, Codes | None], Codes]
+"""From rows among the attributes, and the lines' items where they are lines, to groups."""
 
 
+@fork_safe
 @dataclass(frozen=True, eq=False, repr=False)
 class Transactions:
-    """Baskets that are ready to be mined, any number of times. `huim.read` makes them."""
+    """Baskets that are ready to be mined, filtered and split, any number of times. `huim.read` makes them.
+
+    Attributes
+    ----------
+    items
+        The items' labels, sorted.
+    total_utility
+        The sum of all amounts, with losses netted.
+    utility_kind
+        "profit", "revenue" or "units", or "utility" where the data does not say.
+    currency
+        Its symbol or code, where the data says.
+    period
+        The first and the last day, where the data has dates.
+    filters
+        How the data was narrowed, when it was read and since.
+    notes
+        What the reader chose, and what it skipped.
+    """
 
     baskets: Baskets
-    labels: pl.Series
-    """Each item code's label. Labels are in their sort order, so codes sort as labels do."""
-    scale: int = 0
-    """Amounts are whole numbers of `10 ** -scale`."""
-    names: pl.Series | None = None
-    """Each item code's display name, where the data has names. An item without one shows its label."""
+    catalogue: Catalogue
+    attributes: Attributes
     orders: pl.Series | None = None
-    """Each basket's order id as text, where the data has them."""
+    """Each basket's order id, where the data has them."""
+    returns: pl.DataFrame | None = None
+    """The lines that were returns, where the data tells: `order`, `item` (its code), `units`, `row` (among
+    the attributes), and `basket`, which is null if they were dropped."""
     source: str | None = None
     """The name of the file that was read."""
-    notes: tuple[str, ...] = ()
-    """What the reader chose, and what it skipped."""
-    unit_profits: tuple[Decimal, ...] | None = None
-    """Each item code's unit value, where a `prices` table was given."""
-    returns: pl.DataFrame | None = None
-    """The lines that were returns, where the data tells: `order`, `item` (its code), `units`, and `basket`,
-    which is null if they were dropped."""
-    categories: tuple[str, ...] = ()
-    """Other columns that could be the item and look like a category, finest first."""
-    reading: Reading | None = None
     path: str | None = None
-    """The whole path of the file that was read."""
+    """The whole path of that file."""
+    reading: Reading | None = None
+    filters: tuple[Filter, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for array in (self.baskets.starts, self.baskets.items, self.baskets.utilities):
             array.flags.writeable = False
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state if "catalogue" in state else _from_first_release(state))
+
     def __len__(self) -> int:
         return self.baskets.size
 
     def __repr__(self) -> str:
-        size = f"{counted(len(self), 'basket')}, {counted(len(self.labels), 'item')}"
-        return f"<Transactions: {size}, total utility {self.total_utility:,}>"
+        size = f"{counted(len(self), 'basket')}, {counted(len(self.catalogue), 'item')}"
+        filters = "".join(f", {one}" for one in self.filters)
+        return f"<Transactions: {size}, total utility {self.total_utility:,}{filters}>"
 
     @property
     def items(self) -> list[Any]:
-        """The items' labels, sorted."""
-        return self.labels.to_list()
+        return self.catalogue.labels.to_list()
 
     @cached_property
     def total_utility(self) -> int | Decimal:
-        """The sum of all amounts, with losses netted."""
-        return self.amount(int(self.baskets.utilities.sum()))
+        return self.catalogue.amount(int(self.baskets.utilities.sum()))
 
-    def amount(self, units: int) -> int | Decimal:
-        """Return the amount that a whole number of units stands for."""
-        return Decimal(f"{units}e-{self.scale}") if self.scale else units
+    @property
+    def utility_kind(self) -> UtilityKind:
+        return self.catalogue.utility_kind
 
-    def codes_of(self, labels: Iterable[Any]) -> list[int]:
-        """Return the code of each label or display name. `39` and `"39"` are the same label."""
-        codes = []
-        for label in labels:
-            matches = self.codes_matching(label)
-            if len(matches) != 1:
-                raise QueryError(self._why_no_code(label, matches))
-            codes.append(matches[0])
-        return codes
-
-    def codes_matching(self, label: Any) -> list[int]:
-        """Return the code that has this label, or else all that have it as their name. It may be none."""
-        text = str(int(label) if isinstance(label, float) and label.is_integer() else label)
-        code = self._codes_by_label.get(text, self._codes_by_label.get(text.strip()))
-        return self._codes_by_name.get(text.strip(), []) if code is None else [code]
+    @property
+    def currency(self) -> str | None:
+        return self.catalogue.currency
 
     @cached_property
-    def _codes_by_label(self) -> dict[str, int]:
-        return {str(label): code for code, label in enumerate(self.items)}
+    def period(self) -> tuple[datetime.date, datetime.date] | None:
+        return _period(self.attributes)
 
-    @cached_property
-    def _codes_by_name(self) -> dict[str, list[int]]:
-        codes: dict[str, list[int]] = {}
-        for code, name in enumerate([] if self.names is None else self.names.to_list()):
-            codes.setdefault(name, []).append(code)
-        return codes
+    @property
+    def gains(self) -> int:
+        """The sum of the positive amounts in whole units, which percentages are taken of."""
+        return self.baskets.gains
 
-    def _why_no_code(self, label: Any, matches: list[int]) -> str:
-        if matches:
-            labels = ", ".join(map(repr, self.labels.gather(matches[:10])))
-            return f"{len(matches)} items are named {label!r}. Give one of their labels: {labels}."
-        from difflib import get_close_matches
+    @property
+    def divisors(self) -> Ints:
+        """The greatest common divisor of each item's amounts, in whole units."""
+        return common_divisors(self.baskets)
 
-        known = {text.casefold(): text for text in (*self._codes_by_name, *self._codes_by_label)}
-        wanted = str(label).strip().casefold()
-        close = get_close_matches(wanted, known, 3) or [text for text in known if wanted in text][:3]
-        hint = f" Did you mean {' or '.join(repr(known[text]) for text in close)}?" if close else ""
-        return f"The data has no item {label!r}.{hint}"
+    @documented(FilterOptions)
+    def filter(self, **options: Unpack[FilterOptions]) -> "Transactions":
+        """Keep what passes the filters, as reading with them would, but without reading again.
+
+        `where` can name the date, the customer, the columns of `keep`, `join` and `category`, and the item.
+
+        Parameters
+        ----------
+        {options}
+
+        Returns
+        -------
+        Transactions
+            With the same items, whether or not they are still in a basket.
+
+        Raises
+        ------
+        QueryError
+            If a filter is invalid, or needs a column that was not kept.
+        InputError
+            If a date that is needed cannot be read.
+
+        Examples
+        --------
+        >>> import huim
+        >>> huim.read("examples/groceries.csv").filter(since="2025-05-01").period
+        (datetime.date(2025, 5, 1), datetime.date(2025, 5, 31))
+        """
+        if not (filters := filters_in(options)):
+            return self
+        item_header = self.reading.columns.get("item", "item") if self.reading else "item"
+        sieve = Sieve(options, self.attributes, self.catalogue, item_header)
+        lines = all_lines(self.baskets, self.attributes) if sieve.looks_at_items else self.attributes.mixed
+        [kept] = self._divided(lambda *line: np.where(sieve(*line), np.int32(0), LEFT_OUT), lines, 1)
+        return replace(kept, filters=self.filters + filters)
+
+    def split(self, by: str) -> dict[Any, "Transactions"]:
+        """Split the baskets into groups.
+
+        Parameters
+        ----------
+        by
+            A kept column, or `year`, `quarter`, `month`, `week` (ISO), `weekday`, `weekend` or `hour`.
+
+        Returns
+        -------
+        dict
+            From each group that has baskets, in order, to its `Transactions`. Blanks come last, under None.
+
+        Raises
+        ------
+        QueryError
+            If the column was not kept, or a period is asked of data without dates.
+        InputError
+            If a date cannot be read.
+
+        Examples
+        --------
+        >>> import huim
+        >>> list(huim.read("examples/groceries.csv").split("month"))
+        ['2025-03', '2025-04', '2025-05']
+        """
+        title, names, of_rows = groups_by(self.attributes, str(by))
+        shares = self._divided(lambda rows, _: of_rows[rows], self.attributes.mixed, len(names))
+        return {
+            name: replace(share, filters=(*self.filters, Filter(title, name)))
+            for name, share in zip(names, shares, strict=True)
+            if len(share)
+        }
+
+    def to_polars(self) -> pl.DataFrame:
+        """Return one row per basket and item: `order`, `item`, `utility`, and any name and kept columns.
+
+        Baskets without an id are numbered from 1. The kept columns are those of the basket's first line.
+
+        Examples
+        --------
+        >>> import huim
+        >>> huim.read([{"tea": 4, "milk": 1}]).to_polars().rows()
+        [(1, 'milk', 1), (1, 'tea', 4)]
+        """
+        catalogue, (table, rows, _), items = self.catalogue, self.attributes, self.baskets.items
+        numbers = np.repeat(np.arange(len(self)), np.diff(self.baskets.starts))
+        columns = {
+            "order": pl.Series(numbers + 1) if self.orders is None else self.orders.gather(numbers),
+            "item": catalogue.labels.gather(items),
+            "utility": amounts(pl.Series(self.baskets.utilities), catalogue.scale),
+            **({} if catalogue.names is None else {"name": catalogue.names.gather(items)}),
+        }
+        kept = [table.parsed(header).gather(rows[numbers]) for header in table.frame.columns]
+        kept += [] if catalogue.categories is None else catalogue.categories[items].get_columns()
+        columns |= {one.name + " (kept)" * (one.name in columns): one for one in kept}
+        return pl.DataFrame(columns)
+
+    def _divided(self, group_of: GroupOf, lines: Lines, n_groups: int) -> Iterator["Transactions"]:
+        """Yield each group's baskets. Those that `lines` spell out go line by line."""
+        groups, line_groups = group_of(self.attributes.rows, None), group_of(lines.rows, lines.items)
+        returns_of = None
+        if (returns := self.returns) is not None:
+            returns_of = divide_returns(
+                returns, group_of(returns["row"].to_numpy(), returns["item"].to_numpy())
+            )
+        shares = divide(self.baskets, self.attributes, groups, lines, line_groups, n_groups)
+        for group, share in enumerate(shares):
+            yield replace(
+                self,
+                baskets=share.baskets,
+                attributes=share.attributes,
+                orders=None if self.orders is None else self.orders.gather(share.origins),
+                returns=returns_of(group, share) if returns_of else None,
+            )
+
+
+def plain_transactions(baskets: Baskets, catalogue: Catalogue, **details: Any) -> Transactions:
+    """Return baskets about which nothing else is kept."""
+    return Transactions(baskets, catalogue, Attributes.none(baskets.size), **details)
+
+
+def common_divisors(baskets: Baskets) -> Ints:
+    divisors = np.zeros(baskets.n_items, np.int64)
+    np.gcd.at(divisors, baskets.items, baskets.utilities)
+    return divisors
+
+
+@fork_safe
+def _period(attributes: Attributes) -> tuple[datetime.date, datetime.date] | None:
+    with suppress(HuimError):
+        days = (
+            attributes.table.moments(attributes.rows[:0])
+            .gather(attributes.used)
+            .dt.date()
+            .drop_nulls()
+            .sort()
+        )
+        return (days[0], days[-1]) if len(days) else None
+    return None
+
+
+def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:
+    """Read the pickle of version 0.1, which had no catalogue and no attributes."""
+    catalogue = Catalogue(state["labels"], state["scale"], state["names"], unit_profits=state["unit_profits"])
+    returns, reading = state["returns"], state["reading"]
+    return {name: state[name] for name in ("baskets", "orders", "source", "path", "notes")} | {
+        "catalogue": catalogue,
+        "attributes": Attributes.none(state["baskets"].size),
+        "returns": None if returns is None else returns.with_columns(row=pl.lit(0, pl.Int32)),
+        "reading": reading and replace(reading, category_columns=state["categories"]),
+    }

@@ -1,20 +1,19 @@
 """Synthetic baskets in the manner of IBM's Quest generator (Agrawal and Srikant, 1994), with utilities."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Unpack
 
 import numpy as np
 import polars as pl
 from numpy.random import RandomState  # Unlike `Generator`, it gives the same numbers in every release.
 
 from huim.data.assembly import MAX_ENTRIES, assemble
-from huim.data.transactions import Transactions
+from huim.data.catalogue import Catalogue
+from huim.data.transactions import Transactions, plain_transactions
 from huim.errors import LimitError, QueryError
-from huim.generator.kernels import Catalogue, fill_baskets, link_patterns
-from huim.options.generating import GenerateOptions
+from huim.generator.kernels import Assortment, fill_baskets, link_patterns
 from huim.search.data import Baskets
 from huim.support.arrays import Ints, starts_of
 from huim.support.machine import free_memory
@@ -59,32 +58,22 @@ class Recipe:
     @property
     def n_bytes(self) -> float:
         """Roughly the most memory that generating takes."""
-        catalogue = 200 * self.items + self.n_patterns * (80 + 24 * self.pattern_length)
-        return catalogue + self.baskets * (24 + 12 * self.basket_length)
+        assortment = 200 * self.items + self.n_patterns * (80 + 24 * self.pattern_length)
+        return assortment + self.baskets * (24 + 12 * self.basket_length)
 
 
-def generate(**options: Unpack[GenerateOptions]) -> Transactions:
-    """Make baskets out of recurring patterns. The defaults give a T10I4D100K.
-
-    Items are labelled from "1". Each has a log-normal price, kept in `unit_profits`, and each line has a
-    uniform quantity. The keywords are `baskets`, `items`, `basket_length`, `pattern_length`, `patterns`,
-    `max_quantity` and `seed`.
-
-    >>> len(generate(baskets=200_000, seed=7))
-    200000
-    """
-    known = [field.name for field in fields(Recipe)]
-    if unknown := options.keys() - known:
-        raise QueryError(f"There is no option {min(unknown)!r}. The options are {', '.join(known)}.")
-    recipe = Recipe(**{name: value for name, value in options.items() if value is not None})  # type: ignore[arg-type]
+def generate(recipe: Recipe) -> Transactions:
+    """Make baskets out of recurring patterns."""
     if recipe.n_bytes > (free := free_memory()):
         needs = f"{recipe.n_bytes / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free"
         raise LimitError(f"This data needs about {needs}. Ask for fewer `baskets` or `items`.")
     random = RandomState(recipe.seed)
-    catalogue = _catalogue(recipe, random)
-    baskets, sold = _baskets(recipe, catalogue, random)
+    assortment = _assortment(recipe, random)
+    baskets, sold = _baskets(recipe, assortment, random)
     labels = pl.Series("item", sold + 1).cast(pl.String)
-    return Transactions(baskets, labels, unit_profits=tuple(map(Decimal, catalogue.prices[sold].tolist())))
+    return plain_transactions(
+        baskets, Catalogue(labels, unit_profits=tuple(map(Decimal, assortment.prices[sold].tolist())))
+    )
 
 
 def _check(name: str, value: float, kind: type, least: int, most: int) -> None:
@@ -97,7 +86,7 @@ def _lengths(mean: float, size: int, most: int, random: RandomState) -> Ints:
     return np.minimum(1 + random.poisson(mean - 1, size), most)
 
 
-def _catalogue(recipe: Recipe, random: RandomState) -> Catalogue:
+def _assortment(recipe: Recipe, random: RandomState) -> Assortment:
     n_items, n_patterns = recipe.items, recipe.n_patterns
     prices = random.lognormal(2, 1, n_items).round().clip(1, MAX_PRICE).astype(np.int64)
     lengths = _lengths(recipe.pattern_length, n_patterns, n_items, random)
@@ -112,11 +101,11 @@ def _catalogue(recipe: Recipe, random: RandomState) -> Catalogue:
     weights = np.ceil(random.exponential(TICKETS_PER_PATTERN, n_patterns)).astype(np.int64)
     tickets = np.repeat(np.arange(n_patterns, dtype=np.int32), weights)
     corruption = (random.normal(0.5, 0.1**0.5, n_patterns).clip(0, 0.9) * 100).astype(np.uint8)
-    return Catalogue(starts, members, tickets, corruption, prices, recipe.max_quantity)
+    return Assortment(starts, members, tickets, corruption, prices, recipe.max_quantity)
 
 
-def _baskets(recipe: Recipe, catalogue: Catalogue, random: RandomState) -> tuple[Baskets, Ints]:
-    """Return the baskets, and the catalogue's number of each item that is in some basket."""
+def _baskets(recipe: Recipe, assortment: Assortment, random: RandomState) -> tuple[Baskets, Ints]:
+    """Return the baskets, and the assortment's number of each item that is in some basket."""
     starts = starts_of(_lengths(recipe.basket_length, recipe.baskets, recipe.items, random))
     items, utilities = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int64)
     cuts = [0, *np.searchsorted(starts, range(PIECE, starts[-1], PIECE)).tolist(), recipe.baskets]
@@ -125,7 +114,9 @@ def _baskets(recipe: Recipe, catalogue: Catalogue, random: RandomState) -> tuple
     def fill(piece: tuple[tuple[int, int], Ints]) -> Ints:
         (first, last), seed = piece
         last_basket = np.full(recipe.items, -1, np.int32)
-        fill_baskets(catalogue, seed.view(np.uint64), starts[first : last + 1], items, utilities, last_basket)
+        fill_baskets(
+            assortment, seed.view(np.uint64), starts[first : last + 1], items, utilities, last_basket
+        )
         return np.flatnonzero(last_basket >= 0)
 
     is_sold = np.zeros(recipe.items, np.bool_)

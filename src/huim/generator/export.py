@@ -18,7 +18,7 @@ BYTES_PER_NUMBER = 20
 def spmf_text(generated: Transactions) -> Iterator[Bytes]:
     """Yield lines of the form `3 5 9:12:2 4 6`."""
     starts, items, utilities, _ = generated.baskets
-    ids = generated.labels.cast(pl.Int64).to_numpy()
+    ids = generated.catalogue.labels.cast(pl.Int64).to_numpy()
 
     def spell(cut: tuple[int, int]) -> Bytes:
         first, last = cut
@@ -31,8 +31,8 @@ def spmf_text(generated: Transactions) -> Iterator[Bytes]:
 def order_lines(generated: Transactions) -> Iterator[pl.DataFrame]:
     """Yield frames with the columns `order_id`, `item`, `quantity` and `unit_price`."""
     starts, items, utilities, _ = generated.baskets
-    ids = generated.labels.cast(pl.Int32).to_numpy()
-    prices = np.array(generated.unit_profits, np.int32)
+    ids = generated.catalogue.labels.cast(pl.Int32).to_numpy()
+    prices = np.array(generated.catalogue.unit_profits, np.int32)
 
     def lines(cut: tuple[int, int]) -> pl.DataFrame:
         first, last = cut

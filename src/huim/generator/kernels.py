@@ -13,7 +13,7 @@ PATIENCE = 20
 SPACE, COLON, NEWLINE, ZERO = b" :\n0"
 
 
-class Catalogue(NamedTuple):
+class Assortment(NamedTuple):
     """Pattern `p` is `members[starts[p]:starts[p + 1]]`."""
 
     starts: Ints
@@ -36,23 +36,25 @@ def link_patterns(starts: Ints, members: Codes, shared: Ints) -> None:
 
 @kernel
 def fill_baskets(
-    catalogue: Catalogue, random: Array, starts: Ints, items: Codes, utilities: Ints, last_basket: Codes
+    assortment: Assortment, random: Array, starts: Ints, items: Codes, utilities: Ints, last_basket: Codes
 ) -> None:
     """Fill baskets of the given lengths with distinct items, and note each item's `last_basket`."""
     for basket in range(len(starts) - 1):
-        _fill_basket(catalogue, random, items[starts[basket] : starts[basket + 1]], basket, last_basket)
+        _fill_basket(assortment, random, items[starts[basket] : starts[basket + 1]], basket, last_basket)
     for entry in range(starts[0], starts[len(starts) - 1]):
-        utilities[entry] = catalogue.prices[items[entry]] * (1 + _below(random, catalogue.max_quantity))
+        utilities[entry] = assortment.prices[items[entry]] * (1 + _below(random, assortment.max_quantity))
 
 
 @compiled
-def _fill_basket(catalogue: Catalogue, random: Array, items: Codes, basket: int, last_basket: Codes) -> None:
+def _fill_basket(
+    assortment: Assortment, random: Array, items: Codes, basket: int, last_basket: Codes
+) -> None:
     size = fruitless = 0
     while size < len(items) and fruitless < PATIENCE:
-        pattern = catalogue.tickets[_below(random, len(catalogue.tickets))]
-        members = catalogue.members[catalogue.starts[pattern] : catalogue.starts[pattern + 1]]
+        pattern = assortment.tickets[_below(random, len(assortment.tickets))]
+        members = assortment.members[assortment.starts[pattern] : assortment.starts[pattern + 1]]
         wanted = len(members)
-        while wanted and _below(random, 100) < catalogue.corruption[pattern]:
+        while wanted and _below(random, 100) < assortment.corruption[pattern]:
             wanted -= 1
         fruitless += 1
         for place, item in enumerate(members):

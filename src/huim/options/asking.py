@@ -18,16 +18,15 @@ class QueryOptions(TypedDict, total=False):
     ]
     top_k: Annotated[int | None, Flag("Keep the K best of what the other options select.", "K", int)]
     min_support: Annotated[
-        Amount | None, Flag("Least number of baskets, or a share of them such as 2% or 0.02.", "N")
+        Amount | None,
+        Flag("Least number of baskets, or a share of them such as 2% or 0.02. 1.0 is every basket.", "N"),
     ]
     min_length: Annotated[int | None, Flag("Least number of items.", "N", int)]
     max_length: Annotated[int | None, Flag("Greatest number of items.", "N", int)]
     include: Annotated[
-        Iterable[Any] | int | None, Flag("An item that every itemset has. Repeatable.", "ITEM", repeated=True)
+        Iterable[Any] | int | None, Flag("An item that every itemset has.", "ITEM", repeated=True)
     ]
-    exclude: Annotated[
-        Iterable[Any] | int | None, Flag("An item to leave out. Repeatable.", "ITEM", repeated=True)
-    ]
+    exclude: Annotated[Iterable[Any] | int | None, Flag("An item to leave out.", "ITEM", repeated=True)]
     min_bond: Annotated[
         Amount | None, Flag("Least share of the baskets with any of the items that have them all.", "SHARE")
     ]
@@ -54,7 +53,9 @@ class RunOptions(TypedDict, total=False):
     algorithm: Annotated[
         str | None, Flag("auto is the fastest; the others are the published ones.", choices=ALGORITHMS)
     ]
-    threads: Annotated[int | None, Flag("Default: the cores that this process may use.", "N", int)]
+    threads: Annotated[
+        int | None, Flag("How many threads search. Default: the cores that this process may use.", "N", int)
+    ]
     max_results: Annotated[
         int | None,
         Flag(

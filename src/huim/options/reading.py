@@ -2,9 +2,11 @@
 
 import datetime
 from collections.abc import Sequence
+from os import PathLike
 from typing import Annotated, Any, Literal, TypedDict
 
 from huim.options.flag import Flag, PerItem
+from huim.options.sources import SourceOptions
 
 RETURNS = ("net", "drop")
 BAD_ROWS = ("error", "skip")
@@ -14,12 +16,24 @@ INSPECTION_SECONDS = 3.0
 Day = datetime.date | str
 
 
-class ReadOptions(TypedDict, total=False):
+class FilterOptions(TypedDict, total=False):
+    """Which sales to keep."""
+
+    where: Annotated[
+        Any, Flag("Keep the rows that pass this SQL condition: \"Country = 'France'\".", "SQL", repeated=True)
+    ]
+    since: Annotated[Day | None, Flag("Keep the rows from this day on.", "YYYY-MM-DD")]
+    until: Annotated[Day | None, Flag("Keep the rows up to and including this day.", "YYYY-MM-DD")]
+
+
+class ReadOptions(FilterOptions, SourceOptions, total=False):
     """How to read the data."""
 
     order: Annotated[
         str | Sequence[str] | None,
-        Flag("The column that names the basket. Repeat it for a key of several.", "COLUMN", repeated=True),
+        Flag(
+            "The column that names the basket, or each column of a key of several.", "COLUMN", repeated=True
+        ),
     ]
     item: Annotated[str | None, Flag("The column that identifies the item.", "COLUMN")]
     name: Annotated[str | None, Flag("The column with the item's display name.", "COLUMN")]
@@ -34,10 +48,29 @@ class ReadOptions(TypedDict, total=False):
         PerItem | None, Flag("A table of item and unit value, to multiply by the quantity.", "FILE")
     ]
     products: Annotated[Any, Flag("A table to join on the item, for names, costs and categories.", "FILE")]
-    where: Annotated[Any, Flag("Keep the rows that pass this SQL condition: \"Country = 'France'\".", "SQL")]
-    date: Annotated[str | None, Flag("The column that since and until look at.", "COLUMN")]
-    since: Annotated[Day | None, Flag("Keep the rows from this day on.", "YYYY-MM-DD")]
-    until: Annotated[Day | None, Flag("Keep the rows up to and including this day.", "YYYY-MM-DD")]
+    category: Annotated[
+        str | Sequence[str] | None,
+        Flag(
+            "A column of the sales or of `products` that groups the items, finest first.",
+            "COLUMN",
+            repeated=True,
+        ),
+    ]
+    taxonomy: Annotated[Any, Flag("The categories as lines of child,parent, as SPMF has them.", "FILE")]
+    customer: Annotated[str | None, Flag("The column that identifies the customer.", "COLUMN")]
+    date: Annotated[str | None, Flag("The column with the date of the sale.", "COLUMN")]
+    keep: Annotated[
+        str | Sequence[str] | None,
+        Flag("Another column to keep for each basket, to filter or split by.", "COLUMN", repeated=True),
+    ]
+    join: Annotated[
+        Any,
+        Flag(
+            "A table about the baskets or customers, joined on the column that it shares with the sales.",
+            "FILE",
+            repeated=True,
+        ),
+    ]
     date_format: Annotated[
         str | None, Flag("How the dates are written, such as %d/%m/%Y. Rarely needed.", "FORMAT")
     ]
@@ -49,10 +82,11 @@ class ReadOptions(TypedDict, total=False):
         Literal["error", "skip"] | None,
         Flag("What to do with a row whose amount or date is bad or missing.", choices=BAD_ROWS),
     ]
-    sheet: Annotated[str | int | None, Flag("The workbook's sheet: its name, or its number from 1.", "SHEET")]
-    separator: Annotated[str | None, Flag("The character between columns. Rarely needed.", "CHARACTER")]
-    encoding: Annotated[str | None, Flag("The text encoding, such as cp1250. Rarely needed.", "NAME")]
     decimal: Annotated[
         Literal[".", ","] | None,
         Flag("The decimal mark, where the amounts leave it open.", choices=DECIMAL_MARKS),
+    ]
+    config: Annotated[
+        str | PathLike[str] | None,
+        Flag("A saved reading, as `huim inspect --save` writes it. Other keywords win over it.", "FILE"),
     ]

@@ -1,9 +1,9 @@
-"""The keywords of `Itemsets.rules`. The command makes its flags from these, so nothing heavy is imported."""
+"""The keywords of `Itemsets.rules` and `huim.rules`."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, TypedDict
 
-from huim.options import Amount, Flag
+from huim.options import Amount, Flag, Options
 
 Items = Iterable[Any] | int
 
@@ -19,21 +19,24 @@ class RuleFilters(TypedDict, total=False):
         Amount | None, Flag("The same, as a share of the antecedent's utility.", "SHARE")
     ]
     min_lift: Annotated[Amount | None, Flag("Least lift. Above 1, the antecedent helps.", "NUMBER")]
-    antecedent: Annotated[
-        Items | None, Flag("An item that is already in the basket. Repeatable.", "ITEM", repeated=True)
-    ]
-    consequent: Annotated[
-        Items | None, Flag("Offer nothing but this item. Repeatable.", "ITEM", repeated=True)
-    ]
+    antecedent: Annotated[Items | None, Flag("An item that is already in the basket.", "ITEM", repeated=True)]
+    consequent: Annotated[Items | None, Flag("Offer nothing but this item.", "ITEM", repeated=True)]
     max_consequent_length: Annotated[
         int | None, Flag("Greatest number of items to offer at once. Default: 1.", "N", int)
     ]
 
 
 class RuleOptions(RuleFilters, total=False):
-    """All that `Itemsets.rules` takes. The command has these further flags from `huim.mine`."""
+    """All that `Itemsets.rules` takes."""
 
-    include: Items | None
-    """Items that every rule has, on either side."""
-    max_results: int | None
-    time_limit: float | None
+    include: Annotated[
+        Items | None, Flag("An item that every rule has, on either side.", "ITEM", repeated=True)
+    ]
+    max_results: Annotated[
+        int | None, Flag("Stop with an error past this many rules. Default: 20 million.", "N", int)
+    ]
+    time_limit: Annotated[float | None, Flag("Stop with an error after this long.", "SECONDS", float)]
+
+
+class MineRulesOptions(RuleFilters, Options, total=False):
+    """All that `huim.rules` takes."""

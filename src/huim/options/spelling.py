@@ -8,7 +8,7 @@ from typing import Any
 
 from huim.options import Options
 
-KEYWORDS = {*Options.__annotations__, "stream", "format", "measures", "spark"}
+KEYWORDS = {*Options.__annotations__, "stream", "format", "measures", "long", "spark"}
 """The names that are flags. Each command adds its own."""
 
 
@@ -39,7 +39,9 @@ def _respelled(code: str) -> str | None:
         return flag_name(code)
     if code in ("huim.stream", "huim.stream()"):
         return "--stream"
-    if call := re.fullmatch(r"(?:huim\.)?(mine|count|inspect|explain|rules|generate)(?:\(\))?", code):
+    if call := re.fullmatch(
+        r"(?:huim\.)?(mine|count|bundles|compare|offers|inspect|explain|rules|generate)(?:\(\))?", code
+    ):
         return f"`huim {call[1]}`"
     try:
         given: Any = ast.parse(f"f({code})", mode="eval").body

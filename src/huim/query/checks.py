@@ -1,15 +1,16 @@
 """What can be checked before any data is read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from fractions import Fraction
 from typing import Any
 
 from huim.errors import QueryError
-from huim.options import Options, QueryOptions, ReadOptions
-from huim.options.asking import ALGORITHMS, KINDS
+from huim.options import QueryOptions, ReadOptions, as_list, those_of
+from huim.options.asking import ALGORITHMS, DEFAULT_MAX_RESULTS, KINDS
+from huim.options.signatures import one_of
 from huim.query import numbers
+from huim.query.limits import Limits
 from huim.query.numbers import Quantity
 from huim.support.machine import cores
 
@@ -40,27 +41,22 @@ class Settings:
 
     algorithm: str
     threads: int
-    max_results: int | None
-    time_limit: float | None
+    limits: Limits
     progress: bool
 
 
-def check(options: Mapping[str, Any]) -> tuple[Query, Settings]:
-    """Check every option that is not about reading."""
-    for name in options:
-        _one_of(name, Options.__annotations__, "There is no option")
+def check(options: Mapping[str, Any], holds: bool = False) -> tuple[Query, Settings]:
+    """Check every option that is not about reading. A search that `holds` its results has a default limit."""
     options = {name: value for name, value in options.items() if value is not None}
-    query = _query(_those_of(QueryOptions, options), _those_of(ReadOptions, options))
+    if holds:
+        options.setdefault("max_results", DEFAULT_MAX_RESULTS)
+    query = _query(those_of(QueryOptions, options), those_of(ReadOptions, options))
     return query, _settings(options, query)
-
-
-def _those_of(group: type, options: Mapping[str, Any]) -> Any:
-    return {name: options[name] for name in group.__annotations__ if name in options}
 
 
 def _query(given: dict[str, Any], reading: ReadOptions) -> Query:
     for name in ("include", "exclude"):
-        if labels := listed(given.pop(name, ())):
+        if labels := as_list(given.pop(name, None)):
             given[name] = labels
     readers: dict[str, Any] = {
         "min_utility": numbers.amount,
@@ -69,7 +65,7 @@ def _query(given: dict[str, Any], reading: ReadOptions) -> Query:
         "min_length": lambda value, name: numbers.whole_number(value, name, least=0),
         "max_length": numbers.whole_number,
         "min_bond": numbers.share,
-        "kind": lambda value, _: _one_of(str(value).lower(), KINDS, "`kind` cannot be"),
+        "kind": lambda value, _: one_of(str(value).lower(), KINDS, "`kind` cannot be"),
     }
     query = Query(
         given, reading, **{name: read(given[name], name) for name, read in readers.items() if name in given}
@@ -85,12 +81,8 @@ def _query(given: dict[str, Any], reading: ReadOptions) -> Query:
     return query
 
 
-def listed(labels: Any) -> list[Any]:
-    return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str | bytes) else [labels]
-
-
 def _settings(options: Mapping[str, Any], query: Query) -> Settings:
-    algorithm = _one_of(str(options.get("algorithm", "auto")).lower(), ALGORITHMS, "`algorithm` cannot be")
+    algorithm = one_of(str(options.get("algorithm", "auto")).lower(), ALGORITHMS, "`algorithm` cannot be")
     is_threaded = algorithm == "auto" or _check_named(algorithm, query)
     if "threads" in options:
         threads = numbers.whole_number(options["threads"], "threads")
@@ -98,12 +90,10 @@ def _settings(options: Mapping[str, Any], query: Query) -> Settings:
         threads = cores() if is_threaded else 1
     if threads > MOST_THREADS:
         raise QueryError(f"`threads` can be at most {MOST_THREADS}, not {threads}.")
-    most, seconds = options.get("max_results"), options.get("time_limit", float("inf"))
     return Settings(
         algorithm,
         threads,
-        max_results=None if most is None else numbers.whole_number(most, "max_results", least=0),
-        time_limit=None if seconds == float("inf") else float(numbers.number(seconds, "time_limit")),
+        limits=Limits.of(options),
         progress=bool(options.get("progress")),
     )
 
@@ -121,11 +111,3 @@ def _check_named(algorithm: str, query: Query) -> bool:
             others = " or ".join(f'`algorithm="{other}"`' for other in [*able[-1:], "auto"])
             raise QueryError(f"The algorithm {algorithm} has no `{name}`. Use {others}.")
     return SETTINGS[algorithm].threaded
-
-
-def _one_of(word: str, choices: Iterable[str], refusal: str) -> str:
-    if word in choices:
-        return word
-    close = get_close_matches(word, list(choices), 1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"The choices are {', '.join(choices)}."
-    raise QueryError(f"{refusal} {word!r}. {hint}")

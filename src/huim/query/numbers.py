@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from math import ceil
+from math import ceil, nextafter
 from typing import Any, NamedTuple
 
 from huim.errors import QueryError
@@ -49,11 +49,12 @@ def amount(value: Any, name: str) -> Quantity:
 
 
 def support(value: Any, name: str) -> Quantity:
-    """Read a number of baskets, or a share: a percentage, or a number below 1."""
+    """Read a number of baskets, or a share: a percentage, a number below 1, or 1 written as a fraction."""
     size, is_share = amount(value, name)
     if size > 1 and (is_share or size.denominator != 1):
         raise QueryError(f"`{name}` must be a number of baskets, or a share up to 100%, not {value!r}.")
-    return Quantity(size, is_share or size < 1)
+    is_share = is_share or size < 1 or (size == 1 and (isinstance(value, Fraction) or "." in str(value)))
+    return Quantity(_least_meant(size) if is_share else size, is_share)
 
 
 def share(value: Any, name: str) -> Fraction:
@@ -61,4 +62,15 @@ def share(value: Any, name: str) -> Fraction:
     size = amount(value, name).value
     if size > 1:
         raise QueryError(f"`{name}` must be from 0 to 1, or a percentage up to 100%, not {value!r}.")
-    return size
+    return _least_meant(size)
+
+
+def _least_meant(share: Fraction) -> Fraction:
+    """Return the least share that a long float stands for, so that `5 / 7` keeps what is in 5 of 7.
+
+    Such a float is a rounded quotient, and half of the time it is rounded up. A short one is exact.
+    """
+    rounded = float(share)
+    if share.denominator < 10**12 or Fraction(repr(rounded)) != share:
+        return share
+    return (Fraction(rounded) + Fraction(nextafter(rounded, 0))) / 2

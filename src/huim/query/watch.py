@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from huim.compiled import clock
 from huim.data.transactions import Transactions
-from huim.errors import LimitError
 from huim.query import ResolvedQuery, Settings
+from huim.query.limits import Limits
 from huim.search.data import Found
 from huim.search.order import narrowed
 from huim.search.run import Run
-from huim.support.machine import free_memory
+from huim.support.machine import SMALL_MEMORY, has_memory
 
 if TYPE_CHECKING:
     from huim.support.progress import Bar
 
 BAR_AFTER, BAR_EVERY, HINT_EVERY = 1.0, 0.1, 10.0  # seconds
-SPARE_MEMORY = 256 * 2**20
-UNHELD = "`huim count` and `stream` hold no results, and have no limit unless you set one."
+MEMORY_CHECK_EVERY = SMALL_MEMORY // 2  # bytes
+UNHELD = "`huim count` and `stream` hold no results, and have no limit on their number unless you set one."
 
 log = logging.getLogger("huim.progress")
 
@@ -27,15 +27,15 @@ log = logging.getLogger("huim.progress")
 class Watch:
     """A search that raises `LimitError` when it meets a limit."""
 
-    def __init__(self, data: Transactions, question: ResolvedQuery, settings: Settings, keep: bool) -> None:
-        self.data, self.question, self.settings = data, question, settings
+    def __init__(self, data: Transactions, asked: ResolvedQuery, settings: Settings, keep: bool) -> None:
+        self.data, self.asked, self.settings = data, asked, settings
         self._started = clock()
         self.searched = 0.0
         """How long the search took, once it has ended."""
-        self.run = Run(data.baskets, question.goal, settings.algorithm, settings.threads, keep)
-        self._advice = ways_out(question, settings)
+        self.run = Run(data.baskets, asked.goal, settings.algorithm, settings.threads, keep)
+        self._limits = limits_for(asked, settings, keep)
         self._bar: Bar | None = None
-        self._next_bar, self._next_hint, self._next_memory_check = BAR_AFTER, HINT_EVERY, SPARE_MEMORY // 8
+        self._next_bar, self._next_hint, self._next_memory_check = BAR_AFTER, HINT_EVERY, MEMORY_CHECK_EVERY
 
     @property
     def seconds(self) -> float:
@@ -45,67 +45,63 @@ class Watch:
     def batches(self, held: list[Found] | None = None) -> Generator[Found, None, None]:
         """Yield the results as they come. They are also added to `held`, while memory lasts."""
         passed = held_bytes = 0
-        most, one_by_one = self.settings.max_results, self.run.keeps and not self.question.goal.top_k
+        most, one_by_one = self._limits.max_results, self.run.keeps and not self.asked.goal.top_k
         try:
             with closing(iter(self.run)) as run:
                 for batch in run:
                     if batch is not None and batch.size:
-                        allowed = batch if most is None else batch.head(most - passed)
+                        allowed = batch if passed + batch.size <= most else batch.head(int(most) - passed)
                         passed += batch.size
                         if held is not None:
                             held.append(allowed if self.run.is_ordered else narrowed(allowed))
                             held_bytes += allowed.nbytes
                         yield allowed
                     self._check(passed if one_by_one else self.run.found, held_bytes + self.run.held)
-            self._check_size(self.run.found)
+            self._limits.check_size(self.run.found)
         except MemoryError:
-            raise LimitError(f"The search ran out of memory. {self._advice}") from None
+            raise self._limits.error("The search ran out of memory.") from None
         finally:
             self.searched = self.seconds
             if self._bar:
                 self._bar.close()
 
     def _check(self, found: int, held_bytes: int) -> None:
-        self._check_size(found)
-        seconds, limit = self.seconds, self.settings.time_limit
-        if limit is not None and seconds > limit and not self.run.finished:
-            raise LimitError(f"The search ran past `time_limit={limit:g}`. {self._advice}")
+        self._limits.check_size(found)
+        seconds = self.seconds
+        if not self.run.finished:
+            self._limits.check_time(seconds)
         if held_bytes > self._next_memory_check:
-            self._next_memory_check = held_bytes + SPARE_MEMORY // 8
-            if free_memory() < 1.25 * held_bytes + SPARE_MEMORY:  # sorting them needs that much
-                raise LimitError(f"The results would exhaust memory. {self._advice} {UNHELD}")
+            self._next_memory_check = held_bytes + MEMORY_CHECK_EVERY
+            if not has_memory(held_bytes * 5 // 4):  # sorting them needs that much
+                raise self._limits.out_of_memory()
         if seconds > self._next_hint:
             self._next_hint = 3 * seconds
             level = logging.WARNING if self.settings.progress else logging.INFO
-            log.log(level, "Still searching after %.0f s: %s. %s", seconds, self._status(), self._advice)
+            log.log(
+                level, "Still searching after %.0f s: %s. %s", seconds, self._status(), self._limits.ways_out
+            )
         if seconds > self._next_bar and self.settings.progress:
             from huim.support.progress import Bar
 
             self._next_bar, self._bar = seconds + BAR_EVERY, self._bar or Bar()
             self._bar.show(self.run.progress, self._status())
 
-    def _check_size(self, found: int) -> None:
-        if (most := self.settings.max_results) is not None and found > most:
-            raise LimitError(
-                f"There are more than {most:,} itemsets, the limit that `max_results` sets. "
-                f"{self._advice} {UNHELD}"
-            )
-
     def _status(self) -> str:
-        if self.question.goal.top_k and self.question.goal.kind != "maximal":
-            return f"the threshold has risen to {self.data.amount(self.run.cutoff):,}"
+        if self.asked.goal.top_k and self.asked.goal.kind != "maximal":
+            return f"the threshold has risen to {self.data.catalogue.amount(self.run.cutoff):,}"
         return f"{self.run.found:,} found" if self.run.found else "searching"
 
 
-def ways_out(question: ResolvedQuery, settings: Settings) -> str:
-    """Name the options that would make the search smaller."""
-    given = question.options
+def limits_for(asked: ResolvedQuery, settings: Settings, holds: bool) -> Limits:
+    """Return the search's limits, which name the options that would make it smaller."""
+    given = asked.options
     ways = [
         "a lower `top_k`" if "top_k" in given else "`top_k=100`",
         "a higher `min_utility`",
         "a lower `max_length`" if "max_length" in given else "`max_length=3`",
         "a higher `min_support`" if "min_support" in given else "`min_support=20`",
-        *(['`kind="closed"`'] if question.goal.kind == "all" else []),
+        *(['`kind="closed"`'] if asked.goal.kind == "all" else []),
     ]
     engine = "" if settings.algorithm == "auto" else ', with `algorithm="auto"`'
-    return f"Try {', '.join(ways[:-1])} or {ways[-1]}{engine}."
+    ways_out = f"Try {', '.join(ways[:-1])} or {ways[-1]}{engine}."
+    return settings.limits._replace(ways_out=f"{ways_out} {UNHELD}" if holds else ways_out)

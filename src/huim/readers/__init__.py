@@ -1,20 +1,20 @@
 """Files, data frames and Python objects in, `Transactions` out.
 
-SPMF files and mappings are baskets already. Everything else is a `Table`, for which `plan` decides what the
-columns mean, `lines` applies that to the rows, and `sales` builds the baskets. The table modules are imported
-on use, so that reading an SPMF file does not wait for them.
+SPMF files and mappings are baskets already. `formats` turns everything else into a `Table`, `columns` decides
+what its columns mean, and `sales` applies that to the rows and builds the baskets. The table modules are
+imported on use, so that reading an SPMF file does not wait for them.
 """
 
 import os
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
-from typing import IO, Any, Unpack, cast
+from typing import IO, Any, cast
 
 from huim.data.transactions import Transactions
 from huim.errors import InputError, QueryError
-from huim.options import PerItem, ReadOptions
-from huim.options.reading import BAD_ROWS, DECIMAL_MARKS, RETURNS
+from huim.options import PerItem, ReadOptions, other_than, those_of
+from huim.options.reading import BAD_ROWS, DECIMAL_MARKS, RETURNS, FilterOptions
 from huim.readers.formats.mappings import read_mappings
 from huim.readers.formats.spmf import is_spmf, read_spmf
 from huim.readers.formats.streams import opened, path_of, reading
@@ -27,22 +27,25 @@ Source = Transactions | str | os.PathLike[str] | Iterable[Any] | Any
 CHOICES = {"returns": RETURNS, "bad_rows": BAD_ROWS, "decimal": DECIMAL_MARKS}
 
 
-def read(source: Source, **options: Unpack[ReadOptions]) -> Transactions:
-    """Read baskets from a path (`-` is standard input), a data frame, or `{item: utility}` mappings.
-
-    A table has one line per item sold. Its columns are found from their headers unless keywords name them,
-    and `.notes` says what was chosen. `ReadOptions` lists the keywords.
-    """
+def read(source: Source, options: ReadOptions) -> Transactions:
+    """Do the work of `huim.read`. Loaded data is filtered, or else passed on as it is."""
     check_options(options)
-    if isinstance(source, Transactions) and options.get("prices") is None:
-        return _finish(source, options)
-    return _read(source, options)
+    return source if isinstance(source, Transactions) and not options else _read(source, options)
 
 
 @fork_safe
 def _read(source: Source, options: ReadOptions) -> Transactions:
+    transactions = _read_baskets(source, options)
+    if (taxonomy := options.get("taxonomy")) is None:
+        return transactions
+    from huim.readers.taxonomy import with_taxonomy
+
+    return replace(transactions, catalogue=with_taxonomy(transactions.catalogue, taxonomy, options))
+
+
+def _read_baskets(source: Source, options: ReadOptions) -> Transactions:
     if isinstance(source, Transactions):
-        return _finish(source, options)
+        return _finish(source.filter(**those_of(FilterOptions, options)), other_than(FilterOptions, options))
     if isinstance(source, os.PathLike):
         source = os.fsdecode(source)
     if isinstance(source, str) and _is_one_file(source):
@@ -73,9 +76,9 @@ def read_per_item(source: PerItem, what: str, options: ReadOptions | None = None
 
 
 def check_options(options: ReadOptions) -> None:
+    if options.get("category") and options.get("taxonomy") is not None:
+        raise QueryError("`category` and `taxonomy` both give the categories. Give one of them.")
     for keyword, value in options.items():
-        if keyword not in ReadOptions.__annotations__:
-            raise QueryError(f"Reading has no option `{keyword}`.")
         if keyword in CHOICES and value is not None and value not in CHOICES[keyword]:
             raise QueryError(
                 f"`{keyword}` must be {' or '.join(map(repr, CHOICES[keyword]))}, not {value!r}."
@@ -101,7 +104,9 @@ def _is_one_file(source: str) -> bool:
 
 def _finish(baskets: Transactions, options: ReadOptions) -> Transactions:
     """Apply `prices` to ready baskets, and refuse the options that only a table has a use for."""
-    idle = {"prices", "encoding", "decimal"} | ({"returns"} if options.get("returns") == "net" else set())
+    idle = {"prices", "taxonomy", "encoding", "decimal"} | (
+        {"returns"} if options.get("returns") == "net" else set()
+    )
     if unusable := [f"`{key}`" for key, value in options.items() if value is not None and key not in idle]:
         raise QueryError(f"{', '.join(unusable)} can only be used on a table of sales, not on ready baskets.")
     if (prices := options.get("prices")) is None:

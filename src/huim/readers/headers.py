@@ -7,13 +7,13 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 
-from huim.errors import InputError
+from huim.values.headers import key_of
 
 _ID = "(?:id|no|nr|num|number|nummer|ref|reference|key|code|uuid)"
 _ORDER = "(?:(?:sales|customer|pos)?(?:order|invoice|receipt|transaction|basket|ticket|bill|cart|txn|trans))"
 _ITEM = "(?:lineitem|orderitem|menuitem|item|product|prod|article|artikel|produkt|produit|producto|articulo)"
+_CUSTOMER = "(?:customer|cust|cliente?|household|member|user|buyer|shopper|kunden?|klant(?:en)?)"
 _LINE = "(?:lineitem|orderline|orderitem|line|item|product|row)"
 _SUM = "(?:amount|amt|total|value)"
 _SALES = "(?:sales?|revenue|turnover|umsatz)"
@@ -87,6 +87,11 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"(?:{_ORDER}|sales?|purchase|bestell)?(?:date|datetime|datum|fecha)|day|createdat|soldat|orderedat",
         f"timestamp|{_ORDER}time(?:stamp)?|datecreated|created(?:date)?|paidat",
     ),
+    "customer": (
+        f"{_CUSTOMER}{_ID}|(?:id|no|numero|codigo|cod){_CUSTOMER}|loyalty(?:card)?{_ID}",
+        f"{_CUSTOMER}(?:user)?(?:name)?",
+        f"(?:{_CUSTOMER}|billing)?email(?:address)?",
+    ),
     "store": (f"(?:store|shop|branch|outlet|filiale|location|register|till|terminal)(?:{_ID}|name)?",),
     "category": (
         f"{_ITEM}?sub(?:category|class|group)(?:{_ID}|name)?|aisle(?:{_ID})?",
@@ -102,16 +107,6 @@ MONEY_ROLES = ("profit", "margin", "revenue", "gross", "price")
 _NOT_GOODS = re.compile(
     f"{_ORDER}|customer|client|user|member|store|shop|ship.*|bill.*|payment|employee|supplier"
 )
-
-
-@functools.lru_cache(4096)
-def key_of(header: str) -> str:
-    """Reduce `Unit Price (USD)`, `unit_price` and `UnitPrice` to `unitprice`."""
-    text = unicodedata.normalize("NFKD", header).casefold().replace("%", "pct").replace("#", "no")
-    text = re.sub(
-        r"(?<=\w)\s*[(\[](?!pct|no\b)[^)\]]*[)\]]|[\s_](?:in )?(?:usd|eur|gbp|cad|aud|inr)\s*$", "", text
-    )
-    return re.sub(r"[\W_]", "", text)
 
 
 def keys_of(headers: Sequence[str]) -> dict[str, str]:
@@ -147,25 +142,6 @@ def candidates(keys: dict[str, str], role: str) -> list[list[str]]:
 
 def has_role(header: str, *roles: str) -> bool:
     return any(_rank(key_of(header), role) is not None for role in roles)
-
-
-def find_column(headers: Sequence[str], wanted: object, keyword: str) -> str:
-    """Return the header that a keyword names: exactly, or else in another case or spelling."""
-    name = str(wanted)
-    for form in (str, str.strip, lambda text: re.sub(r"[\s_-]", "", text.casefold()), key_of):
-        same = [header for header in headers if form(header) == form(name)]
-        if len(same) == 1 and form(name):
-            return same[0]
-    close = get_close_matches(name, headers, 1)
-    hint = f"Did you mean {close[0]!r}? " if close else ""
-    raise InputError(
-        f"`{keyword}` names {name!r}, which is not a column. {hint}The columns are {listed(headers)}."
-    )
-
-
-def listed(names: Iterable[object], most: int = 40) -> str:
-    shown = [f"{name!r:.60}" for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 
 def header_score(cells: Sequence[str], named: Iterable[str]) -> int:

@@ -12,10 +12,12 @@ from huim.readers.formats.delimited import SEPARATORS
 from huim.readers.formats.mappings import number_text
 from huim.readers.formats.sources import open_table
 from huim.readers.formats.table import Table, side_options
-from huim.readers.headers import candidates, key_of, keys_of, listed
+from huim.readers.headers import candidates, keys_of
 from huim.readers.priced import plain_decimals
+from huim.support.wording import listed
 from huim.values import amounts
 from huim.values.distinct import matches, trimmed
+from huim.values.headers import key_of
 from huim.values.labels import SUMMARY, TOTAL, label_text
 
 THRESHOLDS = ("minutility", "minimumutility", "itemminutility", "minutil", "threshold", "mu", "miu")

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from decimal import Decimal
 
+import numpy as np
 import polars as pl
 
 from huim.data.assembly import assemble
 from huim.data.transactions import Transactions
 from huim.errors import InputError
-from huim.readers.headers import listed
+from huim.support.wording import listed
 from huim.values.amounts import EXACT
 from huim.values.labels import label_text
 from huim.values.units import MONEY, to_units, too_large
@@ -30,20 +31,26 @@ def plain_decimals(values: pl.Series) -> list[Decimal]:
 
 def priced(quantities: Transactions, prices: pl.DataFrame) -> Transactions:
     """Multiply each entry by its item's value."""
-    baskets, labels = quantities.baskets, quantities.labels
+    baskets, catalogue = quantities.baskets, quantities.catalogue
+    labels, mixed = catalogue.labels, quantities.attributes.mixed
     values = unit_values(labels, prices)
     if values.has_nulls():
         raise InputError(f"`prices` has no value for {listed(labels.filter(values.is_null()), 10)}.")
     try:
-        counts = pl.Series(baskets.utilities).cast(EXACT) / 10**quantities.scale
-        units, scale = to_units((counts * values.gather(baskets.items)).cast(MONEY))
+        counts = pl.Series(np.concatenate([baskets.utilities, mixed.units])).cast(EXACT) / 10**catalogue.scale
+        units, scale = to_units(
+            (counts * values.gather(np.concatenate([baskets.items, mixed.items]))).cast(MONEY)
+        )
     except pl.exceptions.PolarsError:
         raise too_large(0) from None
+    units, mixed_units = np.split(units, [len(baskets.items)])
     return replace(
         quantities,
         baskets=assemble(baskets.starts, baskets.items.copy(), units, baskets.n_items, scale),
-        scale=scale,
+        catalogue=replace(
+            catalogue, scale=scale, unit_profits=unit_profits(labels, prices), utility_kind="utility"
+        ),
+        attributes=quantities.attributes._replace(mixed=mixed._replace(units=mixed_units)),
         notes=("The baskets' numbers are quantities, multiplied by `prices`.",),
-        unit_profits=unit_profits(labels, prices),
         returns=None,
     )

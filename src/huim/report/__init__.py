@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from huim.errors import OutputError
 
 if TYPE_CHECKING:
-    from huim.results.itemsets import Itemsets
+    from huim.data.findings import Findings
 
 
 def require_extra() -> None:
@@ -19,7 +19,7 @@ def require_extra() -> None:
         )
 
 
-def render(itemsets: Itemsets) -> str:
+def render(itemsets: Findings) -> str:
     """Return one HTML page that needs no other file and no network."""
     require_extra()
     from huim.report.page import page

@@ -5,23 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from huim.analysis.columns import captions
 from huim.analysis.index import Index
-from huim.analysis.measures import measure
-from huim.data.columns import to_frame
+from huim.analysis.measures import measured
+from huim.data.findings import Findings
 from huim.data.transactions import Transactions
 from huim.search.data import Found
 from huim.writers.display import SHARES
 from huim.writers.table import shown
 from huim.writers.visible import ESCAPES
-
-if TYPE_CHECKING:
-    from huim.results.itemsets import Itemsets
 
 MOST_ROWS, MOST_ITEMS = 1_000, 30_000
 """A browser stays quick with this many itemsets, or this many items in all of them."""
@@ -49,12 +45,12 @@ class Best:
     money: Callable[[float | Decimal], str]
 
     @classmethod
-    def of(cls, itemsets: Itemsets, rows: int = MOST_ROWS) -> Best:
+    def of(cls, itemsets: Findings, rows: int = MOST_ROWS) -> Best:
         transactions = itemsets.transactions
         fitting = max(1, int(np.searchsorted(itemsets.found.starts, MOST_ITEMS, "right")) - 1)
-        found = itemsets[: min(rows, fitting)].found
+        found = itemsets.found.head(min(rows, fitting))
         index = Index(transactions.baskets, found.items, itemsets.stats.threads)
-        frame = to_frame(found, transactions).hstack(measure(found, transactions, index))
+        frame = measured(found, transactions, index)
         numbers = frame.select(name for name, kind in frame.schema.items() if not kind.is_nested())
         utilities = frame["item_utilities"].cast(pl.List(pl.Float64)).to_list()
         parts = [
@@ -64,8 +60,8 @@ class Best:
             for start, row in zip(found.starts, utilities, strict=False)
         ]
         codes = np.unique(found.items)
-        names = captions(codes, transactions).str.replace_many(ESCAPES)
-        money = _money(found, transactions.scale)
+        names = transactions.catalogue.captions.gather(codes).str.replace_many(ESCAPES)
+        money = _money(found, transactions.catalogue.scale)
         captions_by_code = dict(zip(codes.tolist(), names, strict=True))
         return cls(
             transactions, found, index, numbers, _texts(numbers, money), parts, captions_by_code, money

@@ -54,7 +54,8 @@ def _links(best: Best, items: int) -> list[Link]:
     )
     counts, units = best.index.pairs(np.array(pairs, np.int32))
     links = sorted(
-        map(Link, (units / 10**best.transactions.scale).tolist(), counts.tolist(), pairs), reverse=True
+        map(Link, (units / 10**best.transactions.catalogue.scale).tolist(), counts.tolist(), pairs),
+        reverse=True,
     )
     strongest = ([link for link in links if code in link.ends][:LINKS_PER_ITEM] for code in chosen)
     return sorted(set().union(*strongest), reverse=True)
@@ -90,7 +91,7 @@ def _arc(link: Link, strongest: float, rows: dict[int, int], color: str, best: B
 
 
 def _dots(codes: list[int], colors: list[str], best: Best) -> dict[str, Any]:
-    scale = best.transactions.scale
+    scale = best.transactions.catalogue.scale
     counts, units = best.index.tally(np.arange(len(codes) + 1), np.array(codes, np.int32))
     sizes = [7 + 15 * _part_of(utility, units.max()) ** 0.5 for utility in units]
     return {

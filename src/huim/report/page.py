@@ -1,12 +1,10 @@
 """The report's page: what it says, and the template that lays it out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import polars as pl
@@ -14,6 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from huim.analysis.advice import advice
 from huim.analysis.measures import ONE_ITEM, ONE_ORDER
+from huim.data.findings import Findings
 from huim.options.spelling import as_flags, with_flags
 from huim.query.numbers import support
 from huim.report.bars import bars
@@ -23,9 +22,6 @@ from huim.report.plots import BARS, NETWORK_ITEMS
 from huim.report.scatter import scatter
 from huim.report.style import NARROW, WIDE, Figure
 from huim.writers.visible import visible
-
-if TYPE_CHECKING:
-    from huim.results.itemsets import Itemsets
 
 
 class Column(NamedTuple):
@@ -82,7 +78,7 @@ PHRASES = {
 }
 
 
-def page(itemsets: Itemsets) -> str:
+def page(itemsets: Findings) -> str:
     best, transactions = Best.of(itemsets), itemsets.transactions
     options = {
         name: "FILE" if isinstance(value, Mapping) else value
@@ -109,7 +105,9 @@ def page(itemsets: Itemsets) -> str:
         columns=COLUMNS,
         rows=list(_rows(best)),
         captions=best.captions,
-        labels=dict(zip(best.captions, transactions.labels.gather(list(best.captions)), strict=True)),
+        labels=dict(
+            zip(best.captions, transactions.catalogue.labels.gather(list(best.captions)), strict=True)
+        ),
         one_order=ONE_ORDER,
         one_item=ONE_ITEM,
         figures={"wide": _figures(best, WIDE), "narrow": _figures(best, NARROW)},

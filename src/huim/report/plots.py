@@ -1,10 +1,9 @@
 """The report's plots, for notebooks and scripts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from huim.data.findings import Findings
 from huim.query.numbers import whole_number
 from huim.report import require_extra
 from huim.report.bars import bars
@@ -12,18 +11,17 @@ from huim.report.best import MOST_ROWS, Best
 from huim.report.network import network
 from huim.report.scatter import scatter
 from huim.report.style import WIDE, Figure
-
-if TYPE_CHECKING:
-    from huim.results.itemsets import Itemsets
+from huim.support.forks import fork_safe
 
 BARS, NETWORK_ITEMS = 12, 24
 
 
+@fork_safe
 @dataclass(frozen=True, repr=False)
 class Plots:
     """Each method returns a Plotly figure, to show, restyle or save."""
 
-    itemsets: Itemsets
+    itemsets: Findings
 
     def __repr__(self) -> str:
         return "<Plots: call .bars(), .scatter() or .network()>"

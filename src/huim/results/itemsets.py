@@ -2,53 +2,35 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial, reduce
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack, overload
 
-import numpy as np
 import polars as pl
 
-from huim.data.columns import to_frame, to_pandas
-from huim.data.transactions import Transactions
-from huim.errors import OutputError
-from huim.search.data import Found
-from huim.support.arrays import Array
-from huim.support.forks import fork_safe
+from huim.data.columns import to_frame
+from huim.data.findings import Findings
+from huim.data.selection import picked, with_items
+from huim.errors import QueryError
+from huim.options import ReadOptions
+from huim.options.rules import RuleOptions
+from huim.options.signatures import documented
+from huim.results.base import ROWS_SHOWN, Result
+from huim.results.rules import Rules, rules_of
 from huim.support.threads import in_threads
+from huim.writers import display
+from huim.writers.targets import ITEMSET_FORMATS, TEXT_FORMATS, Sink
 
 if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
-
-    from huim.analysis.cross_selling import Rules
-    from huim.options.rules import RuleOptions
+    from huim.readers import Source
     from huim.report.plots import Plots
+    from huim.support.arrays import Array
+    from huim.writers.views import View
 
-__all__ = ["Itemset", "Itemsets", "Stats", "to_frame"]
-
-
-@dataclass(frozen=True)
-class Stats:
-    """How an answer was found."""
-
-    algorithm: str
-    candidates: int
-    seconds: float
-    threads: int
-    options: Mapping[str, Any]
-    """The query options that ask the same, with those that were assumed."""
-    assumed: tuple[str, ...] = ()
-    """The names of the options that huim assumed."""
-    phases: Mapping[str, float] = field(default_factory=dict)
-    """Seconds for each phase."""
-    pruned: Mapping[str, int] = field(default_factory=dict)
-    """For a named algorithm, the joins that each pruning rule saved."""
+ITEMS_AT_ONCE = 2**21
 
 
 class Itemset(NamedTuple):
@@ -63,70 +45,53 @@ class Itemset(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Itemsets:
-    """Itemsets by utility descending, then length, then labels."""
+class Itemsets(Findings, Result):
+    """Itemsets by utility descending, then length, then labels. `huim.mine` returns them.
 
-    found: Found
-    transactions: Transactions
-    stats: Stats
-    complete: bool = True
-    """False if a limit or Ctrl-C cut the search short."""
-    notes: tuple[str, ...] = ()
-    """What the reader of this answer should know, such as why it is empty."""
-    selected_from: int | None = None
-    """The size of the whole answer, if these rows were sliced or filtered from it."""
+    The columns are `itemset`, `length`, `utility`, `count`, `support`, and `names`. A row is an `Itemset`.
 
-    def __len__(self) -> int:
-        return self.found.size
+    Attributes
+    ----------
+    stats
+        How they were found, and the options that ask the same.
+    transactions
+        The data that they were found in.
+    selected_from
+        The size of the whole answer, if these rows were sliced or filtered from it.
+    plot
+        The report's plots, as Plotly figures.
+    """
+
+    _SIDES = display.SIDES
+    _SHARES = display.SHARES
+    _FORMATS = ITEMSET_FORMATS
 
     def __iter__(self) -> Iterator[Itemset]:
-        for found in self.found.runs(2**14):
-            for items, length, utility, count, support, *names in to_frame(found, self.transactions).rows():
+        for found in self.found.runs(2**16):
+            for items, length, utility, count, support, *names in (
+                replace(self, found=found).to_polars().rows()
+            ):
                 yield Itemset(tuple(items), length, utility, count, support, *map(tuple, names))
 
     def __contains__(self, items: Any) -> bool:
         """Say whether these labels, in any order, are one of the itemsets."""
-        from huim.data.selection import has_itemset
+        catalogue = self.transactions.catalogue
+        try:
+            codes = set(catalogue.codes_of(items.itemset if isinstance(items, Itemset) else items))
+        except QueryError:
+            return False
+        labels = [catalogue.labels[code] for code in codes]
+        starts, items, *_ = self.found
+        return bool(with_items(starts, items, catalogue, labels, None, len(codes), len(codes)).any())
 
-        return has_itemset(self, items.itemset if isinstance(items, Itemset) else items)
+    if TYPE_CHECKING:
 
-    @overload
-    def __getitem__(self, key: int) -> Itemset: ...
-    @overload
-    def __getitem__(self, key: slice | Sequence[int] | Array | pl.Series) -> Itemsets: ...
-    def __getitem__(self, key: Any) -> Itemset | Itemsets:
-        """Return one row by its position, or the rows that a slice, a mask or a list of positions picks."""
-        from huim.data.selection import picked
+        @overload
+        def __getitem__(self, key: int) -> Itemset: ...
+        @overload
+        def __getitem__(self, key: slice | Sequence[int] | Array | pl.Series) -> Self: ...
+        def __getitem__(self, key: Any) -> Any: ...
 
-        if isinstance(key, int | np.integer):
-            if not -len(self) <= key < len(self):
-                raise IndexError(f"There is no row {key} among {len(self):,} itemsets.")
-            row = operator.index(key) % len(self)
-            return next(iter(replace(self, found=self.found.between(row, row + 1))))
-        found = picked(self.found, key)
-        whole = self.selected_from or (len(self) if found.size != len(self) else None)
-        return replace(self, found=found, selected_from=whole)
-
-    @fork_safe
-    def __repr__(self) -> str:
-        from huim.writers.display import as_text
-
-        return as_text(self)
-
-    @fork_safe
-    def _repr_html_(self) -> str:
-        from huim.writers.display import as_html
-
-        return as_html(self)
-
-    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
-        return self.to_polars().__arrow_c_stream__(requested_schema)
-
-    def head(self, n: int = 10) -> Itemsets:
-        """Return the first `n` rows."""
-        return self[:n]
-
-    @fork_safe
     def filter(
         self,
         *conditions: pl.Expr | str,
@@ -134,79 +99,187 @@ class Itemsets:
         exclude: Iterable[Any] | int = (),
         min_length: int | None = None,
         max_length: int | None = None,
-    ) -> Itemsets:
-        """Keep the rows that meet every condition, have all of `include` and have none of `exclude`.
+    ) -> Self:
+        """Keep some of the rows. To search under a condition, give it to `huim.mine`.
 
-        A condition is a Polars expression or its SQL text, on the columns or the measures: `"lift > 2"`.
+        Parameters
+        ----------
+        conditions
+            Polars expressions or their SQL text, on the columns or the measures: `"lift > 2"`.
+        include, exclude
+            Labels or names, of which a row must have all, or none.
+        min_length, max_length
+            The least and the greatest number of items.
+
+        Raises
+        ------
+        QueryError
+            If a condition cannot be evaluated, or an item is unknown.
+
+        Examples
+        --------
+        >>> import huim
+        >>> huim.mine("examples/groceries.csv").filter("lift > 2", include="Pesto", max_length=2)[0].names
+        ('Parmesan', 'Pesto')
         """
-        from huim.data.selection import meeting, with_items
+        starts, items, *_ = self.found
+        keep = with_items(
+            starts, items, self.transactions.catalogue, include, exclude, min_length, max_length
+        )
+        return Result.filter(self if keep.all() else self[keep], *conditions)
 
-        rows = self[with_items(self, include, exclude, min_length, max_length)]
-        return rows[meeting(rows, conditions)] if conditions else rows
-
-    def to_polars(self) -> pl.DataFrame:
-        """Return one row per itemset: `itemset`, `length`, `utility`, `count`, `support`, and any `names`."""
-        label = partial(to_frame, transactions=self.transactions)
-        if len(self.found.items) <= (items := 2**21):
-            return label(self.found)
-        return reduce(pl.DataFrame.vstack, in_threads(label, self.found.runs(items), self.stats.threads))
-
-    def to_pandas(self, exact: bool = True) -> pd.DataFrame:
-        """Return the same columns. Amounts with fractions are `Decimal` objects, or floats if not `exact`."""
-        return to_pandas(self.to_polars(), exact)
-
-    def to_arrow(self) -> pa.Table:
-        """Return the same columns as an Arrow table."""
-        return self.to_polars().to_arrow()
-
-    @fork_safe
     def write(
         self,
         path: str | PathLike[str],
         format: str | None = None,
         *,
         measures: bool = False,
+        long: bool = False,
         allow_incomplete: bool = False,
     ) -> None:
-        """Write a .csv, .jsonl, .parquet, .xlsx, .html or SPMF (.txt) file. A failure leaves any old one."""
-        from huim.writers.results import write_itemsets
-        from huim.writers.targets import ITEMSET_FORMATS, check_target, format_of, opened
+        """Write a .csv, .jsonl, .parquet, .xlsx, .html or SPMF (.txt) file. A failure leaves any old one.
 
-        path = Path(path).expanduser()
-        check_target(path, inputs=filter(None, [self.transactions.path]))
-        format = format_of(path, format, ITEMSET_FORMATS)
-        if not (self.complete or allow_incomplete or format == "html"):
-            raise OutputError(
-                "This answer is incomplete, and the file would look whole. "
-                "Pass `allow_incomplete=True` to write it all the same."
-            )
-        with opened(path) as sink:
-            write_itemsets(self, sink, format, measures)
+        Parameters
+        ----------
+        path, format, long, allow_incomplete
+            As for every `Result`.
+        measures
+            Add the columns of `measures`. The report has them without being asked.
 
-    @fork_safe
-    def measures(self) -> pl.DataFrame:
-        """Return the columns, followed by measures of why each itemset ranks, such as `lift` and `bond`."""
+        Raises
+        ------
+        OutputError
+            If the file cannot be written, is the input, or could not hold all of the answer.
+        """
+        self._write_file(path, format, allow_incomplete, measures=measures, long=long)
+
+    def measures(self, *, long: bool = False) -> pl.DataFrame:
+        """Return the columns, followed by measures of why each itemset ranks, such as `lift` and `bond`.
+
+        With `long`, each item has a row, with its own part of the utility as `item_utility`.
+        """
         from huim.analysis.measures import measures
 
-        return measures(self)
+        return self._shaped(measures(self), long)
 
-    @fork_safe
     def advice(self) -> list[str]:
-        """Return notes on what misleads in this answer, each with the option that mends it."""
+        """Return notes on what misleads in this answer, each with what to ask instead."""
         from huim.analysis.advice import advice
 
         return advice(self)
 
-    @fork_safe
-    def rules(self, **options: Unpack[RuleOptions]) -> Rules:
-        """Return cross-selling rules from these itemsets. docs/analysis.md has the options."""
-        from huim.analysis.cross_selling import rules
+    @documented(ReadOptions)
+    def evaluate(self, other: Source, **options: Unpack[ReadOptions]) -> Self:
+        """Count the same itemsets in other data, such as a later period or another shop.
 
-        return rules(self, **options)
+        Parameters
+        ----------
+        other
+            Anything that `huim.read` takes. Items are matched by their labels.
+        {options}
+
+        Returns
+        -------
+        Itemsets
+            The same rows in the same order, whose `measures` and `rules` are also those of the other data.
+            An itemset that is in none of its baskets has a count of 0.
+
+        Raises
+        ------
+        InputError
+            If the data cannot be read, or has none of these items.
+
+        Examples
+        --------
+        >>> import huim
+        >>> best = huim.mine([{"tea": 4, "milk": 1}], top_k=1)
+        >>> best.evaluate([{"tea": 5, "milk": 2, "jam": 3}, {"tea": 5}])[0]
+        Itemset(itemset=('milk', 'tea'), length=2, utility=7, count=1, support=0.5, names=None)
+        """
+        from huim.analysis.evaluation import comparable, recount
+
+        data = comparable(other, options, self.transactions.catalogue)
+        note = f"These itemsets were found in {display.origin(self.transactions)}, and are counted here."
+        found = recount(self.found, data, self.stats.threads)
+        return replace(self, found=found, transactions=data, notes=(note,))
+
+    @documented(RuleOptions)
+    def rules(self, **options: Unpack[RuleOptions]) -> Rules:
+        """Split these itemsets into rules: if a basket has the antecedent, offer the consequent.
+
+        Parameters
+        ----------
+        {options}
+
+        Raises
+        ------
+        QueryError
+            If an option is invalid, or an item is unknown.
+        LimitError
+            If `max_results` or `time_limit` is passed. Its `partial` has the rules so far.
+
+        Examples
+        --------
+        >>> import huim
+        >>> huim.mine("examples/groceries.csv").rules(consequent="Red Wine", min_confidence=0.8)[0]["count"]
+        47
+        """
+        return rules_of(self, options)
 
     @property
     def plot(self) -> Plots:
-        """The report's plots, as Plotly figures."""
         from huim.report.plots import Plots
 
         return Plots(self)
+
+    def _frame(self) -> pl.DataFrame:
+        label = partial(to_frame, catalogue=self.transactions.catalogue, n_baskets=len(self.transactions))
+        if len(self.found.items) <= ITEMS_AT_ONCE:
+            return label(self.found)
+        return reduce(
+            pl.DataFrame.vstack, in_threads(label, self.found.runs(ITEMS_AT_ONCE), self.stats.threads)
+        )
+
+    def _frame_with(self, columns: Iterable[str]) -> pl.DataFrame:
+        return self._frame() if set(columns) <= set(Itemset._fields) else self.measures()
+
+    def _picked(self, key: Any) -> Self:
+        return self._with_rows(picked(self.found, key))
+
+    def _view(self) -> View:
+        from huim.writers.views import View
+
+        rows = display.shortened(display.for_people(captioned(self[:ROWS_SHOWN])._frame()))
+        rest = [f"... and {len(self) - ROWS_SHOWN:,} more"] * (len(self) > ROWS_SHOWN)
+        return View(display.description(self), rows, self._SHARES, rest)
+
+    def _about(self) -> list[str]:
+        return [*display.description(self), *self.transactions.notes]
+
+    def _input(self) -> str | None:
+        return self.transactions.path
+
+    def _write(self, sink: Sink, format: str, long: bool = False, measures: bool = False) -> None:
+        from huim.writers.itemsets import check_format
+
+        check_format(format, len(self), measures=measures, long=long)
+        if format == "html":
+            from huim.report import render
+
+            sink.write(render(self).encode())
+        elif format in TEXT_FORMATS and not (measures or long):
+            from huim.writers.text import write_text
+
+            write_text([self.found], self.transactions, sink, format, self.stats.threads)
+        else:
+            frame = self.measures(long=long) if measures else self.to_polars(long=long)
+            is_for_people = format == "table" and not long
+            self._write_frame(
+                display.for_people(frame, every_measure=True) if is_for_people else frame, sink, format
+            )
+
+
+def captioned(itemsets: Itemsets) -> Itemsets:
+    """Return the same rows under names that tell all the items apart."""
+    data = itemsets.transactions
+    return replace(itemsets, transactions=replace(data, catalogue=display.captioned(data.catalogue)))

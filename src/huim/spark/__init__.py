@@ -5,7 +5,7 @@
 3. `search` sends each shard its baskets, and the executors run `huim.search` on them (`tasks`).
 4. `results` labels and sorts what they find.
 
-All of it moves as whole arrays in a `bag`. The driver holds a few numbers for each item, and no baskets.
+All of it moves as whole arrays, in `keyed_values`. The driver holds a few numbers an item, and no baskets.
 """
 
 from importlib.util import find_spec

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
 from itertools import pairwise
@@ -12,11 +12,13 @@ import numpy as np
 import polars as pl
 
 from huim.data.assembly import assemble, check_size
-from huim.data.transactions import Transactions
+from huim.data.catalogue import Catalogue
+from huim.data.transactions import common_divisors
 from huim.readers.sales.baskets import note_on_returns
 from huim.search.data import MAX_TOTAL, Baskets
+from huim.search.totals import item_totals
 from huim.spark.keyed_values import KeyedValues
-from huim.spark.values import Block, Pair, joined, sums_of, totals_by
+from huim.spark.values import Block, Pair, joined
 from huim.support.arrays import Array, Ints, starts_of
 from huim.values.distinct import codes_in
 from huim.values.units import rescale, too_large
@@ -33,13 +35,16 @@ class SparkTransactions:
     """
 
     stored: KeyedValues
-    catalogue: Transactions
-    """The labels, names, scale and notes, with one basket that holds all of each item's gains."""
+    catalogue: Catalogue
+    notes: tuple[str, ...]
+    """What the reader chose, and what it skipped."""
     size: int
     supports: Ints
     bounds: Ints
     """The gains of each item's baskets: its TWU."""
     total_utility: int | Decimal
+    gains: int
+    divisors: Ints
     nbytes: int
     """The size of the blocks."""
 
@@ -59,12 +64,7 @@ class SparkTransactions:
     @property
     def items(self) -> list[Any]:
         """The items' labels, sorted."""
-        return self.catalogue.items
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What the reader chose, and what it skipped."""
-        return self.catalogue.notes
+        return self.catalogue.labels.to_list()
 
     @property
     def blocks(self) -> KeyedValues:
@@ -95,9 +95,9 @@ class Totals(NamedTuple):
     net: int
     unsigned: int
     nbytes: int
+    gains: int
     supports: Ints
     bounds: Ints
-    gains: Ints
     divisors: Ints
     """Not a sum: the greatest common divisor of the item's utilities."""
 
@@ -106,7 +106,9 @@ class Totals(NamedTuple):
         return Totals(*sums)._replace(divisors=np.gcd(self.divisors, other.divisors))
 
 
-def gather(pieces: KeyedValues, n_lines: int, catalogue: Transactions, returns: int = 0) -> SparkTransactions:
+def gather(
+    pieces: KeyedValues, n_lines: int, catalogue: Catalogue, notes: tuple[str, ...] = (), returns: int = 0
+) -> SparkTransactions:
     """Bring each order's lines together, in blocks. `catalogue` has all labels and the finest scale."""
     labels, scale, n_blocks = catalogue.labels, catalogue.scale, -(-n_lines // BLOCK)
 
@@ -118,7 +120,7 @@ def gather(pieces: KeyedValues, n_lines: int, catalogue: Transactions, returns: 
 
     stored = pieces.map(lambda piece: _deal(piece, labels, scale, n_blocks)).group(n_blocks, build).keep()
     try:
-        nothing = Totals(0, 0, 0, 0, 0, *np.zeros((4, len(labels)), np.int64))
+        nothing = Totals(0, 0, 0, 0, 0, 0, *np.zeros((3, len(labels)), np.int64))
         [totals] = stored.without([DATA]).merged(lambda each: [reduce(Totals.plus, each, nothing)]) or [
             nothing
         ]
@@ -128,9 +130,17 @@ def gather(pieces: KeyedValues, n_lines: int, catalogue: Transactions, returns: 
     except BaseException:
         stored.free()
         raise
-    net, catalogue = catalogue.amount(totals.net), _with_totals(catalogue, totals, returns)
     return SparkTransactions(
-        stored, catalogue, totals.baskets, totals.supports, totals.bounds, net, totals.nbytes
+        stored,
+        catalogue,
+        notes=(*notes, *note_on_returns(returns, totals.refunds)),
+        size=totals.baskets,
+        supports=totals.supports,
+        bounds=totals.bounds,
+        total_utility=catalogue.amount(totals.net),
+        gains=totals.gains,
+        divisors=totals.divisors,
+        nbytes=totals.nbytes,
     )
 
 
@@ -169,28 +179,15 @@ def _assembled(shares: Iterator[tuple[pl.DataFrame, Block]], n_items: int, scale
 
 
 def _totals(baskets: Baskets, refunds: int, nbytes: int) -> Totals:
-    starts, items, utilities, n_items = baskets
-    gains, lengths, divisors = np.maximum(utilities, 0), np.diff(starts), np.zeros(n_items, np.int64)
-    np.gcd.at(divisors, items, utilities)
+    items = item_totals(baskets)
     return Totals(
         baskets=baskets.size,
         refunds=refunds,
-        net=int(utilities.sum()),
-        unsigned=int(np.abs(utilities).sum()),
+        net=int(items.utilities.sum()),
+        unsigned=int(np.abs(baskets.utilities).sum()),
         nbytes=nbytes,
-        supports=np.bincount(items, minlength=n_items),
-        bounds=totals_by(items, np.repeat(sums_of(gains, lengths), lengths), n_items),
-        gains=totals_by(items, gains, n_items),
-        divisors=divisors,
+        gains=int(items.gains.sum()),
+        supports=items.counts.copy(),
+        bounds=items.twu.copy(),
+        divisors=common_divisors(baskets),
     )
-
-
-def _with_totals(catalogue: Transactions, totals: Totals, returns: int) -> Transactions:
-    """Add what thresholds are made from: the items' gains and unit profits."""
-    n_items = len(catalogue.labels)
-    basket = Baskets(np.array([0, n_items]), np.arange(n_items, dtype=np.int32), totals.gains, n_items)
-    profits = catalogue.unit_profits or tuple(
-        Decimal(catalogue.amount(each)) for each in totals.divisors.tolist()
-    )
-    notes = (*catalogue.notes, *note_on_returns(returns, totals.refunds))
-    return replace(catalogue, baskets=basket, unit_profits=profits, notes=notes)

@@ -23,7 +23,7 @@ UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
 
 def read_path(session: SparkSession, path: str, options: ReadOptions) -> SparkTransactions:
-    """Read a file, a folder or a pattern. As from any file, labels are text."""
+    """Read a file, a folder or a pattern."""
     check_options(options)
     try:
         lines = session.read.text(path).limit(FIRST_ROWS).selectExpr("cast(value as binary)").collect()
@@ -31,7 +31,7 @@ def read_path(session: SparkSession, path: str, options: ReadOptions) -> SparkTr
         raise InputError(f"Spark cannot read {path}: {str(error).splitlines()[0]}") from error
     head = b"".join(line + b"\n" for (line,) in lines).decode(errors="replace")
     if head.startswith("PAR1"):
-        return read_rows(session.read.parquet(path), options, text_labels=True)
+        return read_rows(session.read.parquet(path), options)
     data = read_rows(_csv(session, path, head, options), options, text_labels=True)
     texts = (column for column in (data.catalogue.labels, data.catalogue.names) if column is not None)
     if not options.get("encoding") and any(text.str.contains(UNDECODED).any() for text in texts):

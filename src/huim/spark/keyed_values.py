@@ -85,7 +85,7 @@ class KeyedValues:
         return self
 
     def reports(self) -> list[Any]:
-        """Compute the bag, and fetch what it has for the driver."""
+        """Compute the output, and fetch what it has for the driver."""
         return [_unpacked(*row) for row in self._frame.where(f"key in ({REPORT}, {FAULT})").collect()]
 
     def in_turn(self) -> Iterator[Any]:

@@ -10,17 +10,17 @@ from typing import Any, Unpack
 from pyspark.sql import DataFrame
 
 from huim.errors import Interrupted, LimitError, QueryError
-from huim.options.asking import DEFAULT_MAX_RESULTS
-from huim.options.sharding import ShardOptions, SparkOptions
-from huim.query import Query, ResolvedQuery, Settings, Totals, check, numbers, resolve
+from huim.options.sharding import SparkOptions
+from huim.options.signatures import documented
+from huim.query import Query, ResolvedQuery, Settings, check, numbers, resolve
 from huim.query.strictness import why_empty
-from huim.query.watch import ways_out
+from huim.query.watch import limits_for
 from huim.spark.baskets import SparkTransactions
 from huim.spark.cluster import cores, spark_errors
 from huim.spark.planner import Sizing
 from huim.spark.reading import read
 from huim.spark.results import to_spark
-from huim.spark.search import OverrunError, Search
+from huim.spark.search import Search
 from huim.spark.tasks import Report
 
 SHARDS_PER_CORE = 4
@@ -46,10 +46,32 @@ class Answer:
     """What each shard received, and how long it searched."""
 
 
+@documented(SparkOptions)
 def mine(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> DataFrame:
     """Find what `huim.mine` would in a Spark DataFrame of order lines, and return a Spark DataFrame.
 
     The search runs now. A large result is cached on the executors until you call its `unpersist()`.
+
+    Parameters
+    ----------
+    source
+        A Spark DataFrame with one row per item sold, or what `huim.spark.read` made of one.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or could be read in more than one way.
+    QueryError
+        If an option is invalid, or the options contradict each other.
+    LimitError
+        If `max_results`, `time_limit` or `shard_memory` is passed.
+    SparkError
+        If Spark fails.
+
+    Examples
+    --------
+    >>> mine(spark.read.table("sales"), top_k=100).write.saveAsTable("best")  # doctest: +SKIP
     """
     result = answer(source, **options)
     for note in result.notes:
@@ -57,30 +79,75 @@ def mine(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions])
     return result.frame
 
 
+@documented(SparkOptions)
 def answer(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> Answer:
-    """Like `mine`, but also return the notes, the assumed options and the shards' figures."""
-    with searched(source, options, keep=True) as (data, question, search):
-        notes = (*data.notes, *notes_on(data, question, search))
+    """Like `mine`, but also return the notes, the assumed options and the shards' figures.
+
+    Parameters
+    ----------
+    source
+        A Spark DataFrame with one row per item sold, or what `huim.spark.read` made of one.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or could be read in more than one way.
+    QueryError
+        If an option is invalid, or the options contradict each other.
+    LimitError
+        If `max_results`, `time_limit` or `shard_memory` is passed.
+    SparkError
+        If Spark fails.
+
+    Examples
+    --------
+    >>> answer(spark.read.table("sales"), top_k=100).notes  # doctest: +SKIP
+    """
+    with searched(source, options, keep=True) as (data, asked, search):
+        notes = (*data.notes, *notes_on(data, asked, search))
         frame = to_spark(data, search.held, search.stored, search.size)
-        return Answer(frame, search.size, question.options, question.assumed, notes, tuple(search.reports))
+        return Answer(frame, search.size, asked.options, asked.assumed, notes, tuple(search.reports))
 
 
+@documented(SparkOptions)
 def count(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions]) -> int:
-    """Count the itemsets that pass all the options, without storing them. Nothing is assumed."""
+    """Count the itemsets that pass all the options, without storing them. Nothing is assumed.
+
+    Parameters
+    ----------
+    source
+        A Spark DataFrame with one row per item sold, or what `huim.spark.read` made of one.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or could be read in more than one way.
+    QueryError
+        If an option is invalid, or the options contradict each other.
+    LimitError
+        If `max_results`, `time_limit` or `shard_memory` is passed.
+    SparkError
+        If Spark fails.
+
+    Examples
+    --------
+    >>> count(spark.read.table("sales"), min_utility="0.01%")  # doctest: +SKIP
+    """
     with searched(source, options, keep=False) as (_, _, search):
         return search.size
 
 
-def notes_on(data: SparkTransactions, question: ResolvedQuery, search: Search) -> tuple[str, ...]:
+def notes_on(data: SparkTransactions, asked: ResolvedQuery, search: Search) -> tuple[str, ...]:
     if search.size:
-        return question.notes
-    return *question.notes, why_empty(question, data.catalogue, may_search=False)
+        return asked.notes
+    return *asked.notes, why_empty(asked, data.catalogue, None)
 
 
-def check_all(options: Mapping[str, Any]) -> tuple[Query, Settings, int | None, int]:
+def check_all(options: Mapping[str, Any], holds: bool = False) -> tuple[Query, Settings, int | None, int]:
     """Check what needs no data and no cluster. Also return `shards`, and `shard_memory` in bytes."""
-    local = {name: value for name, value in options.items() if name not in ShardOptions.__annotations__}
-    query, settings = check(local)
+    query, settings = check(options, holds)
     if settings.algorithm != "auto":
         raise QueryError(f'The algorithm {settings.algorithm} runs on one machine. Use `algorithm="auto"`.')
     if options.get("threads") is None:
@@ -95,40 +162,29 @@ def searched(
     source: DataFrame | SparkTransactions, options: SparkOptions, keep: bool
 ) -> Iterator[tuple[SparkTransactions, ResolvedQuery, Search]]:
     """Run the search, and afterwards free all that it cached."""
-    query, settings, shards, memory = check_all(options)
-    if keep and settings.max_results is None:
-        settings = replace(settings, max_results=DEFAULT_MAX_RESULTS)
+    query, settings, shards, memory = check_all(options, keep)
     with ExitStack() as stack:
         stack.enter_context(spark_errors())
         data = read(source, **query.reading)
         if data is not source:
             stack.enter_context(data)
-        totals = Totals(len(data), int(data.catalogue.baskets.utilities.sum()))
-        question = resolve(query, data.catalogue, assume=keep, totals=totals)
+        asked = resolve(query, data, assume=keep)
+        limits = limits_for(asked, settings, holds=False)
         n_cores = cores(data.stored.session)
         sizing = Sizing(n_cores, shards or SHARDS_PER_CORE * n_cores, memory, settings.threads)
-        search = Search(data, question.goal, settings, sizing)
+        search = Search(data, asked.goal, limits, sizing)
         stack.callback(search.free)
         try:
             search.run(keep)
-        except OverrunError as overrun:
-            size = min(search.size, settings.max_results or 0, MOST_PARTIAL)
+        except LimitError as error:
+            size = int(min(search.size, limits.max_results, MOST_PARTIAL))
             partial = to_spark(data, search.held, search.stored, size, complete=False) if keep else None
-            advice = ways_out(question, settings)
-            raise LimitError(f"{_overrun(overrun.option, settings)} {advice}", partial) from None
+            raise LimitError(str(error), partial) from None
         except KeyboardInterrupt:
-            if not keep or question.goal.top_k is None or search.size == 0:
+            if not keep or asked.goal.top_k is None or search.size == 0:
                 raise
             raise Interrupted(to_spark(data, search.held, [], search.size, complete=False)) from None
-        yield data, question, search
-
-
-def _overrun(option: str, settings: Settings) -> str:
-    if option == "max_results":
-        return f"There are more than {settings.max_results:,} itemsets, the limit that `max_results` sets."
-    if option == "time_limit":
-        return f"The search ran past `time_limit={settings.time_limit:g}`."
-    return "The itemsets that may be maximal take more than `shard_memory`."
+        yield data, asked, search
 
 
 def _bytes(size: Any) -> int:

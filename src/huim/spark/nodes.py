@@ -1,7 +1,6 @@
 """The top of the search tree, which is too large for any one shard and so is measured across all blocks."""
 
 from dataclasses import dataclass
-from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,12 +101,8 @@ def survey(node: Node, block: Columns, witnessed: bool) -> Survey:
 def prefix_alone(node: Node, seen: Survey, goal: Goal) -> list[Found]:
     """Return the prefix itself if it passes the goal, since no shard reports it."""
     items = np.array(sorted(node.prefix), code_type(len(goal.thresholds)))
-    if (
-        not goal.min_length <= len(items) <= goal.max_length
-        or seen.utility < goal.thresholds[items].min()
-        or seen.baskets < _support_needed(seen, goal)
-        or (goal.kind == "closed" and seen.baskets in seen.counts)
-    ):
+    is_open = goal.kind == "closed" and seen.baskets in seen.counts
+    if is_open or not goal.passes(node.prefix, seen.utility, seen.baskets, seen.covered):
         return []
     return [
         Found(np.array([0, len(items)]), items, np.array([seen.utility]), np.array([seen.baskets], np.int32))
@@ -117,7 +112,7 @@ def prefix_alone(node: Node, seen: Survey, goal: Goal) -> list[Found]:
 def pruned(node: Node, seen: Survey, goal: Goal) -> tuple[Node, Survey]:
     """Drop the items that are in no result here. They cannot be in all the baskets of one either."""
     floor = goal.thresholds[[*node.prefix, *node.items[node.live :]]].min(initial=MAX_TOTAL)
-    stays = (seen.bounds >= floor) & (seen.counts >= _support_needed(seen, goal))
+    stays = (seen.bounds >= floor) & (seen.counts >= goal.support_needed(seen.covered))
     stays &= len(node.prefix) < goal.max_length
     stays &= goal.kind != "closed" or seen.baskets not in seen.counts[: node.live]
     fields: Any = (field[stays] if isinstance(field, np.ndarray) else field for field in seen)
@@ -135,10 +130,6 @@ def child(node: Node, place: int, bound: int, witnessed: bool) -> Node:
     """Return the node's itemsets whose first item is the one at this place."""
     items = np.delete(node.items, place) if witnessed else node.items[place + 1 :]
     return Node((*node.prefix, int(node.items[place])), items, place * witnessed, bound)
-
-
-def _support_needed(seen: Survey, goal: Goal) -> int:
-    return max(goal.min_support, ceil(goal.min_bond * int(seen.covered)))
 
 
 def _in_order(lengths: Ints, places: Array, gains: Ints) -> tuple[Array, Ints]:

@@ -10,18 +10,19 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, types
 from pyspark.sql import functions as sql
 
-from huim.data.transactions import Transactions
+from huim.data.catalogue import Catalogue
 from huim.errors import InputError, QueryError
 from huim.options import ReadOptions
+from huim.options.signatures import documented
 from huim.readers import check_options
 from huim.readers.columns import identity
 from huim.readers.columns.chooser import Chooser
 from huim.readers.headers import distinct_headers
-from huim.readers.priced import unit_profits
-from huim.readers.sales.baskets import usual_names
+from huim.readers.sales.baskets import catalogue_of, usual_values
 from huim.readers.sales.lines import Lines, Plan
+from huim.readers.sales.lookups import read_joins
 from huim.readers.sales.plan import make_plan, wanted_columns
-from huim.search.data import Baskets
+from huim.readers.taxonomy import with_taxonomy
 from huim.spark.baskets import DATA, TOTALS, Piece, SparkTransactions, gather
 from huim.spark.cluster import spark_errors
 from huim.spark.keyed_values import KeyedValues
@@ -44,7 +45,7 @@ class Summary(NamedTuple):
     scale: int
     tally: Counter[str]
     items: pl.DataFrame
-    """The number of lines, `len`, of each `item` and `name`."""
+    """The number of lines, `len`, of each `item` with its `name` and categories."""
 
 
 class Rows:
@@ -65,8 +66,30 @@ class Rows:
         return _to_polars(self.select(headers, frame).limit(most).toArrow(), headers)
 
 
+@documented(ReadOptions)
 def read(source: DataFrame | SparkTransactions, **options: Unpack[ReadOptions]) -> SparkTransactions:
-    """Gather a DataFrame's lines into baskets on the executors, to mine them more than once."""
+    """Gather a DataFrame's lines into baskets on the executors, to mine them more than once.
+
+    Parameters
+    ----------
+    source
+        A Spark DataFrame with one row per item sold.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or could be read in more than one way.
+    QueryError
+        If an option is invalid, or the options contradict each other.
+    SparkError
+        If Spark fails.
+
+    Examples
+    --------
+    >>> with read(spark.read.table("sales"), item="sku") as baskets:  # doctest: +SKIP
+    ...     size = huim.spark.count(baskets, min_utility="0.01%")
+    """
     check_options(options)
     if isinstance(source, SparkTransactions):
         if given := [f"`{name}`" for name, value in options.items() if value is not None]:
@@ -82,8 +105,9 @@ def read(source: DataFrame | SparkTransactions, **options: Unpack[ReadOptions]) 
 def read_rows(frame: DataFrame, options: ReadOptions, text_labels: bool = False) -> SparkTransactions:
     with spark_errors():
         rows = Rows(frame)
-        sample, n_rows = _sample(rows, options)
-        plan = make_plan(sample, options, list(rows.columns), text_labels=text_labels)
+        joins = read_joins(list(rows.columns), options)
+        sample, n_rows = _sample(rows, wanted_columns(list(rows.columns), options, joins), options)
+        plan = make_plan(sample, options, list(rows.columns), joins, text_labels=text_labels, keeps=False)
         reader, inputs = Reader(plan, sample[plan.inputs]), rows.frame
         if plan.order_level:  # These columns are filled in from an order's first line.
             ids = (sql.trim(rows.columns[header].cast("string")) for header in plan.order)
@@ -92,7 +116,10 @@ def read_rows(frame: DataFrame, options: ReadOptions, text_labels: bool = False)
         try:
             nothing = reader.summary(reader.lines(reader.sample.clear()), scale=0)
             [summary] = pieces.without([DATA]).merged(lambda each: [_total(nothing, each)]) or [nothing]
-            return gather(pieces.without([TOTALS]), summary.lines, _catalogue(summary, plan), summary.returns)
+            catalogue, notes = _catalogue(summary, plan), (*plan.notes, *plan.notes_on(summary.tally))
+            if (taxonomy := options.get("taxonomy")) is not None:
+                catalogue = with_taxonomy(catalogue, taxonomy, options)
+            return gather(pieces.without([TOTALS]), summary.lines, catalogue, notes, summary.returns)
         finally:
             pieces.free()
 
@@ -121,7 +148,7 @@ class Reader:
             yield TOTALS, self.summary(lines, scale)
 
     def lines(self, rows: pl.DataFrame) -> Lines:
-        frame, tally = self.plan.apply(pl.concat([self.sample, rows], rechunk=True))
+        frame, tally, about = self.plan.apply(pl.concat([self.sample, rows], rechunk=True))
         known = len(self._alone.frame)
         if not frame.head(known).cast(pl.String).equals(self._alone.frame.cast(pl.String)):
             raise InputError(
@@ -129,21 +156,25 @@ class Reader:
                 "amounts or filters. Cast those columns to the types that they should have."
             )
         tally.subtract(self._alone.tally)
-        return Lines(frame.slice(known), tally)
+        return Lines(frame.slice(known), tally, about.slice(known))
 
     def summary(self, lines: Lines, scale: int) -> Summary:
         kept = lines.kept
-        items = kept.group_by(
-            "item", name=pl.col("name") if self.plan.name else pl.repeat(None, pl.len())
-        ).len()
-        items = items.with_columns(_plain(items["item"])).cast({"name": pl.String, "len": pl.Int64})
+        columns = {"name": kept["name"] if self.plan.name else pl.repeat(None, len(kept), eager=True)}
+        for number, header in enumerate(self.plan.kept.categories):
+            columns[f"category {number}"] = lines.about[header].filter(lines.frame["kept"])
+        items = kept.select("item", **columns).group_by(pl.all()).len()
+        items = (
+            items.with_columns(_plain(items["item"]))
+            .cast(dict.fromkeys(columns, pl.String))
+            .cast({"len": pl.Int64})
+        )
         return Summary(len(kept), int(kept["returned"].sum()), scale, lines.tally, items)
 
 
-def _sample(rows: Rows, options: ReadOptions) -> tuple[pl.DataFrame, int]:
+def _sample(rows: Rows, wanted: list[str], options: ReadOptions) -> tuple[pl.DataFrame, int]:
     """Return some whole orders from all over the table, and the table's number of rows."""
     headers = list(rows.columns)
-    wanted = wanted_columns(headers, options)
     if not wanted:
         raise InputError("The DataFrame has no columns of numbers or text. If it has lists, explode them.")
     head = rows.fetch(wanted, 2 * SAMPLE)
@@ -160,25 +191,22 @@ def _sample(rows: Rows, options: ReadOptions) -> tuple[pl.DataFrame, int]:
 def _total(total: Summary, summaries: Iterator[Summary]) -> Summary:
     for lines, returns, scale, tally, items in summaries:
         tally.update(total.tally)
-        items = pl.concat([total.items, items], how="vertical_relaxed").group_by("item", "name").sum()
+        items = pl.concat([total.items, items], how="vertical_relaxed").group_by(pl.exclude("len")).sum()
         total = Summary(total.lines + lines, total.returns + returns, max(total.scale, scale), tally, items)
     return total
 
 
-def _catalogue(summary: Summary, plan: Plan) -> Transactions:
+def _catalogue(summary: Summary, plan: Plan) -> Catalogue:
     labels = sort_labels(summary.items["item"].unique())
-    usual = usual_names(summary.items)
-    names = (
-        labels.cast(pl.String).rename("name").clone().scatter(codes_in(usual["item"], labels), usual["name"])
-    )
-    return Transactions(
-        Baskets(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int64), len(labels)),
-        labels,
-        summary.scale,
-        names=names if plan.name else None,
-        notes=(*plan.notes, *plan.notes_on(summary.tally)),
-        unit_profits=None if plan.prices is None else unit_profits(labels, plan.prices),
-    )
+    items = codes_in(summary.items["item"], labels)
+
+    def usual(column: str) -> pl.Series:
+        counts = pl.DataFrame({"item": items, "name": summary.items[column], "len": summary.items["len"]})
+        return usual_values(counts, len(labels))
+
+    names = usual("name").fill_null(labels.cast(pl.String)).rename("name") if plan.name else None
+    categories = [usual(f"category {n}").rename(header) for n, header in enumerate(plan.kept.categories)]
+    return catalogue_of(plan, labels, summary.scale, names, categories)
 
 
 def _column(field: types.StructField) -> Column:

@@ -12,8 +12,8 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
+from huim.data.catalogue import Catalogue
 from huim.data.columns import to_frame
-from huim.data.transactions import Transactions
 from huim.search.data import Found, code_type
 from huim.search.order import in_order
 from huim.spark.baskets import SparkTransactions
@@ -29,7 +29,7 @@ def to_spark(
     data: SparkTransactions, held: list[Found], stored: list[KeyedValues], size: int, complete: bool = True
 ) -> DataFrame:
     """Sort and label `size` itemsets. Unless `complete` there may be more, which are left out."""
-    catalogue, n_baskets = replace(data.catalogue, unit_profits=None), len(data)
+    catalogue, n_baskets = replace(data.catalogue, unit_profits=None, categories=None), len(data)
     found = in_order(list(held), len(catalogue.labels))
     table = _table(found.head(size), catalogue, n_baskets)
     if not stored or size == found.size:
@@ -55,7 +55,7 @@ def to_frames(
         batches = KeyedValues.of(
             rows, lambda batches: ((0, _from_rows(batch, n_items)) for batch in batches)
         ).in_turn()
-    return (_labelled(batch, data.catalogue, len(data)) for batch in batches)
+    return (to_frame(batch, data.catalogue, len(data)) for batch in batches)
 
 
 def _sorted(found: Found, stored: list[KeyedValues], size: int, complete: bool) -> DataFrame:
@@ -64,8 +64,8 @@ def _sorted(found: Found, stored: list[KeyedValues], size: int, complete: bool) 
     def to_rows(batch: Found | None) -> list[pa.RecordBatch]:
         return [_to_rows(whole(batch))] if complete or batch is not None else []
 
-    bags = [stored[0].plus(enumerate(in_batches(found))), *stored[1:]]
-    rows = reduce(lambda left, right: left.union(right), (bag.rows(to_rows, CODES) for bag in bags))
+    outputs = [stored[0].plus(enumerate(in_batches(found))), *stored[1:]]
+    rows = reduce(lambda left, right: left.union(right), (output.rows(to_rows, CODES) for output in outputs))
     keys = sql.desc("units"), sql.asc("length"), sql.asc("codes")
     rows = (rows if complete else rows.limit(size)).repartitionByRange(1 + size // PARTITION, *keys)
     return rows.sortWithinPartitions(*keys)
@@ -85,14 +85,10 @@ def _from_rows(rows: pa.RecordBatch, n_items: int) -> Found:
     )
 
 
-def _labelled(found: Found, catalogue: Transactions, n_baskets: int) -> pl.DataFrame:
-    return to_frame(found, catalogue).with_columns(support=found.counts / max(n_baskets, 1))
-
-
-def _table(found: Found, catalogue: Transactions, n_baskets: int) -> pa.Table:
+def _table(found: Found, catalogue: Catalogue, n_baskets: int) -> pa.Table:
     """Return the result's columns in Spark's types."""
-    texts = pl.selectors.list(pl.selectors.enum())
-    table = _labelled(found, catalogue, n_baskets).cast({texts: pl.List(pl.String)}).to_arrow()
+    texts = pl.selectors.list(pl.selectors.categorical())
+    table = to_frame(found, catalogue, n_baskets).cast({texts: pl.List(pl.String)}).to_arrow()
     return table.cast(pa.schema((field.name, _plain(field.type)) for field in table.schema))
 
 

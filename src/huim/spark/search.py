@@ -8,8 +8,7 @@ from math import inf
 import numpy as np
 
 from huim.data.columns import lists
-from huim.errors import LimitError
-from huim.query import Settings
+from huim.query.limits import Limits
 from huim.search.best import Best
 from huim.search.data import Found
 from huim.search.engine import Cutoff
@@ -20,20 +19,12 @@ from huim.spark.baskets import SparkTransactions
 from huim.spark.keyed_values import KeyedValues
 from huim.spark.planner import Planner, Sizing
 from huim.spark.shards import Shard
-from huim.spark.tasks import Limits, Report
+from huim.spark.tasks import Allowance, Report
 from huim.spark.values import REPORT, Block, Pair
 
 GROWTH = 4
 LEAST_SHARE = 100_000
 SECONDS_PER_BYTE = 1e-8  # for a shard to prepare its baskets
-
-
-class OverrunError(LimitError):
-    """A search met the limit that this option sets."""
-
-    def __init__(self, option: str) -> None:
-        super().__init__(f"The search ran into `{option}`.")
-        self.option = option
 
 
 class Search:
@@ -42,10 +33,10 @@ class Search:
     The driver holds only a top k, and the prefixes of the nodes. After an error, both have what was found.
     """
 
-    def __init__(self, data: SparkTransactions, goal: Goal, settings: Settings, sizing: Sizing) -> None:
+    def __init__(self, data: SparkTransactions, goal: Goal, limits: Limits, sizing: Sizing) -> None:
         self._data, self._goal, self._sizing = data, goal, sizing
-        self._most = inf if settings.max_results is None else settings.max_results
-        self._deadline = time.time() + (inf if settings.time_limit is None else settings.time_limit)
+        self._limits, self._most = limits, limits.max_results
+        self._deadline = time.time() + limits.time_limit
         self._planner = Planner(data, replace(goal, top_k=None) if goal.kind == "maximal" else goal, sizing)
         self._kept: list[KeyedValues] = []
         self.held: list[Found] = []
@@ -61,30 +52,31 @@ class Search:
             self._top(self._goal.top_k)
         else:
             self._all(keep)
-        if self.size > self._most:
-            raise OverrunError("max_results")
+        self._limits.check_size(self.size)
 
     def free(self) -> None:
-        for bag in self._kept:
-            bag.free()
+        for output in self._kept:
+            output.free()
 
     def _all(self, keep: bool) -> None:
         """Store only a share of `max_results` from each shard at first, so that a flood fills no disk."""
         self.held = self._split_all_nodes()
         shards = self._planner.shards
         share = min(self._most, max(LEAST_SHARE, GROWTH * self._most / max(1, len(shards)))) if keep else 0
-        bag, reports = self._store(shards, Limits(share, self._most, self._deadline))
+        output, reports = self._store(shards, Allowance(share, self._most, self._deadline))
         self.size = sum(found.size for found in self.held) + sum(report.found for report in reports)
-        self.stored = [bag]
+        self.stored = [output]
         if self.size > self._most:
             return
         if not all(report.finished for report in reports):
-            raise OverrunError("time_limit")
+            raise self._limits.out_of_time()
         if keep and (large := [report.shard for report in reports if report.found > share]):
-            rest, reports = self._store([shards[number] for number in large], Limits(deadline=self._deadline))
-            self.stored = [bag.without(large), rest]
+            rest, reports = self._store(
+                [shards[number] for number in large], Allowance(deadline=self._deadline)
+            )
+            self.stored = [output.without(large), rest]
             if not all(report.finished for report in reports):
-                raise OverrunError("time_limit")
+                raise self._limits.out_of_time()
 
     def _top(self, k: int) -> None:
         """Search in growing waves, from the best-selling items down. Each raises the next one's threshold."""
@@ -95,8 +87,10 @@ class Search:
             wave, planner.shards = planner.shards[-size:], planner.shards[:-size]
             is_last = len(wave) == 1 and not planner.nodes and not planner.shards
             seconds = [inf if is_last else shard.seconds + shard.load * SECONDS_PER_BYTE for shard in wave]
-            bag = self._searches(wave, [Limits(deadline=self._deadline, seconds=each) for each in seconds])
-            reports = self._gather_best(bag, k) if wave else []
+            output = self._searches(
+                wave, [Allowance(deadline=self._deadline, seconds=each) for each in seconds]
+            )
+            reports = self._gather_best(output, k) if wave else []
             late = [wave[report.shard] for report in reports if not report.finished]
             planner.shards[:0] = [replace(shard, seconds=GROWTH * shard.seconds) for shard in late]
             self._keep_best([], k)
@@ -110,8 +104,8 @@ class Search:
         if best.size == k:
             self._planner.raise_thresholds(int(best.utilities[-1]))
 
-    def _gather_best(self, bag: KeyedValues, k: int) -> list[Report]:
-        """Add a bag's best k to `held`. An executor picks them, so that the driver gets no more."""
+    def _gather_best(self, output: KeyedValues, k: int) -> list[Report]:
+        """Add a output's best k to `held`. An executor picks them, so that the driver gets no more."""
         n_items = len(self._goal.thresholds)
 
         def merge(values: Iterator[Found | Report | None]) -> Iterator[Found | Report]:
@@ -123,7 +117,7 @@ class Search:
                     best.add(value)
             yield from tasks.in_batches(best.result())
 
-        gathered = bag.merged(merge)
+        gathered = output.merged(merge)
         self.held += [value for value in gathered if isinstance(value, Found)]
         reports = [value for value in gathered if isinstance(value, Report)]
         self.reports += reports
@@ -132,12 +126,12 @@ class Search:
     def _maximal(self) -> None:
         """Find each shard's maximal itemsets, and then strike out those that lie inside another shard's."""
         prefixes = self._split_all_nodes()
-        bag, reports = self._store(
-            self._planner.shards, Limits(deadline=self._deadline, held=self._sizing.memory)
+        output, reports = self._store(
+            self._planner.shards, Allowance(deadline=self._deadline, held=self._sizing.memory)
         )
         if not all(report.finished for report in reports):
             self._check_time()
-            raise OverrunError("shard_memory")
+            raise self._limits.error("The itemsets that may be maximal take more than `shard_memory`.")
         judges = 1 + GROWTH * sum(report.found_bytes for report in reports) // self._sizing.memory
         judges = min(judges, self._sizing.shards + len(reports))
         ranks = np.argsort(np.argsort(self._data.supports, kind="stable"))
@@ -147,7 +141,7 @@ class Search:
             yield from ((number, part) for part in tasks.in_batches(found))
             yield REPORT, found.size
 
-        candidates = bag.plus(enumerate(prefixes))
+        candidates = output.plus(enumerate(prefixes))
         verdicts = candidates.map(lambda found: tasks.to_judges(tasks.whole(found), ranks, judges))
         maximal = verdicts.group(judges, judge)
         if self._goal.top_k:
@@ -164,16 +158,16 @@ class Search:
             found += self._planner.split_nodes()
         return found
 
-    def _store(self, shards: list[Shard], limits: Limits) -> tuple[KeyedValues, list[Report]]:
-        bag = self._searches(shards, [limits] * len(shards)).keep()
-        self._kept.append(bag)
-        reports = bag.reports() if shards else []
+    def _store(self, shards: list[Shard], limits: Allowance) -> tuple[KeyedValues, list[Report]]:
+        output = self._searches(shards, [limits] * len(shards)).keep()
+        self._kept.append(output)
+        reports = output.reports() if shards else []
         self.reports += reports
-        if not bag.is_kept:  # Spark will search again whenever the results are used, maybe much later.
-            bag = self._searches(shards, [limits._replace(deadline=inf)] * len(shards))
-        return bag, reports
+        if not output.is_kept:  # Spark will search again whenever the results are used, maybe much later.
+            output = self._searches(shards, [limits._replace(deadline=inf)] * len(shards))
+        return output, reports
 
-    def _searches(self, shards: list[Shard], limits: list[Limits]) -> KeyedValues:
+    def _searches(self, shards: list[Shard], limits: list[Allowance]) -> KeyedValues:
         goal, threads = self._planner.goal, self._sizing.threads
 
         def search(number: int, pieces: Iterator[Block]) -> Iterator[Pair]:
@@ -183,4 +177,4 @@ class Search:
 
     def _check_time(self) -> None:
         if time.time() > self._deadline:
-            raise OverrunError("time_limit")
+            raise self._limits.out_of_time()

@@ -18,7 +18,7 @@ from huim.spark.values import REPORT, Block, Pair, joined
 from huim.support.arrays import Ints
 
 
-class Limits(NamedTuple):
+class Allowance(NamedTuple):
     """What a shard's search keeps, and when it stops."""
 
     kept: float = inf
@@ -46,7 +46,9 @@ class Report(NamedTuple):
     finished: bool
 
 
-def search(number: int, pieces: Iterable[Block], goal: Goal, limits: Limits, threads: int) -> Iterator[Pair]:
+def search(
+    number: int, pieces: Iterable[Block], goal: Goal, limits: Allowance, threads: int
+) -> Iterator[Pair]:
     """Yield a shard's itemsets under its number, and then a report.
 
     A search that is cut off yields any best so far, and then None, so that it cannot be taken for whole.

@@ -9,10 +9,12 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, ParamSpec, TypeVar, cast
+from types import FunctionType
+from typing import Any, TypeVar, cast
 
-P = ParamSpec("P")
-R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+VIEWS = ("__repr__", "_repr_html_")
 
 _lost_threads = False
 
@@ -26,16 +28,22 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-def fork_safe(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a public function that needs Polars' threads. Its arguments and its result must pickle."""
+def fork_safe(subject: F) -> F:
+    """Protect a function, or every public method and view of a class. Arguments and results must pickle."""
+    if isinstance(subject, type):
+        for name, member in vars(subject).items():
+            if isinstance(member, FunctionType) and (name in VIEWS or not name.startswith("_")):
+                setattr(subject, name, fork_safe(member))
+        return cast(F, subject)
 
-    @functools.wraps(function)
-    def call(*arguments: P.args, **options: P.kwargs) -> R:
+    @functools.wraps(subject)
+    def call(*arguments: Any, **options: Any) -> Any:
         if not _lost_threads:
-            return function(*arguments, **options)
-        return cast(R, _call_afresh(call, tuple(map(_portable, arguments)), options))
+            return subject(*arguments, **options)
+        portable = {name: _portable(value) for name, value in options.items()}
+        return _call_afresh(call, tuple(map(_portable, arguments)), portable)
 
-    return call
+    return cast(F, call)
 
 
 def _portable(argument: Any) -> Any:

@@ -1,5 +1,8 @@
 """Amounts as people type them: `$2.39 `, `1,234.50`, `1.234,50`, `0,90 €`, `(12.00)`, `12%`."""
 
+import re
+import unicodedata
+
 import polars as pl
 
 from huim.values.distinct import is_text, matches, trimmed
@@ -95,3 +98,9 @@ def currencies(values: pl.Series) -> list[str]:
     after = text.str.extract(rf"[0-9] *({CURRENCY})[-) ]*$")
     same = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
     return sorted(before.append(after).drop_nulls().replace(same).unique())
+
+
+def currencies_in_header(header: str) -> list[str]:
+    """Return the currencies that a header names, as `Price (EUR)` and `total_usd` do."""
+    symbols = [character for character in header if unicodedata.category(character) == "Sc"]
+    return symbols or re.findall(rf"(?<=[\W_])(?:{_CODES})(?![^\W_])", header.upper())

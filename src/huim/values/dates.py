@@ -6,6 +6,7 @@ import re
 import polars as pl
 
 from huim.errors import InputError, QueryError
+from huim.options.reading import Day
 from huim.values.distinct import is_text, matches, trimmed
 
 SERIAL = "serial"
@@ -63,6 +64,8 @@ def parse_days(values: pl.Series, format: str | None = None) -> pl.Series:
 
 def parse_moments(values: pl.Series, format: str | None = None) -> pl.Series:
     """Return dates with their times of day, or as days if none has a time."""
+    if isinstance(values.dtype, pl.Datetime):
+        return values.dt.replace_time_zone(None)
     days = parse_days(values, format)
     parts = trimmed(values).str.extract_groups(_TIME).struct
     hour, minute, second = (parts.field(name).cast(pl.Int64).fill_null(0) for name in "123")
@@ -93,8 +96,7 @@ def _read(text: pl.Series, format: str) -> pl.Series:
         raise QueryError(f"`date_format` cannot be used: {error}") from error
 
 
-def to_day(value: datetime.date | str | None, keyword: str) -> datetime.date | None:
-    """Read the value of `since` or `until`."""
+def _to_day(value: Day | None, keyword: str) -> datetime.date | None:
     try:
         day = datetime.datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
     except ValueError:
@@ -106,3 +108,16 @@ def to_day(value: datetime.date | str | None, keyword: str) -> datetime.date | N
         elif day is None or isinstance(day, datetime.date):
             return day
     raise QueryError(f"`{keyword}` must be a day such as 2025-03-31, not {value!r}. For hours, use `where`.")
+
+
+def day_range(since: Day | None, until: Day | None) -> tuple[datetime.date | None, datetime.date | None]:
+    """Read `since` and `until`."""
+    first, last = _to_day(since, "since"), _to_day(until, "until")
+    if first and last and first > last:
+        raise QueryError(f"`since` ({first}) is after `until` ({last}).")
+    return first, last
+
+
+def is_within(days: pl.Series, since: datetime.date | None, until: datetime.date | None) -> pl.Series:
+    """Whether each day is in the range, whose ends count. A missing day is not."""
+    return days.is_between(since or datetime.date.min, until or datetime.date.max).fill_null(False)

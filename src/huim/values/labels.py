@@ -27,6 +27,12 @@ def clean(column: pl.Series, *, as_text: bool = True, blank: str | None = None) 
     return per_distinct(column, convert)
 
 
+def plain_labels(column: pl.Series) -> pl.Series:
+    """Return the labels of a column that describes something, such as a customer or a store."""
+    labels = clean(column, as_text=False, blank=f"{NO_VALUE}|-+")
+    return labels.cast(pl.String) if is_text(labels) else labels
+
+
 def label_text(values: pl.Series) -> pl.Series:
     """Trim labels, and undo what spreadsheets do to ids: `10248.0` and `="00123"`."""
     if not is_text(values):

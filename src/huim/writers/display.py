@@ -1,25 +1,20 @@
 """An answer as people see it: in the terminal, at the prompt and in a notebook."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
-from html import escape
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
+from huim.data.catalogue import Catalogue
+from huim.data.findings import Findings
+from huim.data.transactions import Transactions
 from huim.support.wording import counted
 from huim.writers.cells import as_listing
-from huim.writers.table import shown, table
-from huim.writers.visible import visible
-
-if TYPE_CHECKING:
-    from huim.results.itemsets import Itemsets
 
 SHARES = ("support", "share", "bond", "top_item_share", "top_basket_share")
-ROWS_SHOWN = 10
+SIDES = {"itemset": {"itemset": "item", "names": "name", "item_utilities": "item_utility"}}
 ITEMS_SHOWN, LONGEST_LISTING = 5, 200
 
 
@@ -53,27 +48,30 @@ def shortened(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(items=pl.when(is_long).then(short).otherwise(as_listing(items)))
 
 
-def distinctly_named(itemsets: Itemsets) -> Itemsets:
-    """Put the label after each display name that several items have."""
-    data = itemsets.transactions
-    if data.names is None or not (is_shared := data.names.is_duplicated()).any():
-        return itemsets
-    names = (data.names + " (" + data.labels.cast(pl.String) + ")").zip_with(is_shared, data.names)
-    return replace(itemsets, transactions=replace(data, names=names))
+def captioned(catalogue: Catalogue) -> Catalogue:
+    """Return the catalogue with names that tell all its items apart."""
+    if catalogue.names is None or not catalogue.names.is_duplicated().any():
+        return catalogue
+    return replace(catalogue, names=catalogue.captions)
 
 
-def headline(itemsets: Itemsets) -> str:
+def headline(itemsets: Findings) -> str:
     """Say how many itemsets there are, and whether they are all."""
-    transactions = itemsets.transactions
     size = counted(len(itemsets), "itemset")
     if itemsets.selected_from is not None:
         size = f"{len(itemsets):,} of {counted(itemsets.selected_from, 'itemset')}"
-    source = f" of {transactions.source}" if transactions.source else ""
-    line = f"{size} from {counted(len(transactions), 'basket')}{source}"
+    line = f"{size} from {origin(itemsets.transactions)}"
     return line if itemsets.complete else f"INCOMPLETE: {line}, found before the search was stopped"
 
 
-def description(itemsets: Itemsets) -> list[str]:
+def origin(transactions: Transactions) -> str:
+    """Say which baskets these are: how many, of which file, and under which filters."""
+    source = f" of {transactions.source}" if transactions.source else ""
+    filters = f" ({'; '.join(map(str, transactions.filters))})" if transactions.filters else ""
+    return f"{counted(len(transactions), 'basket')}{source}{filters}"
+
+
+def description(itemsets: Findings) -> list[str]:
     """Return the headline, the query, and the answer's notes."""
     stats = itemsets.stats
     query = f"Query: {keywords(stats.options)}"
@@ -89,40 +87,6 @@ def description(itemsets: Itemsets) -> list[str]:
 def keywords(options: Mapping[str, Any]) -> str:
     """Spell options as they would be typed in Python."""
     return ", ".join(f"{name}={_literal(value)}" for name, value in options.items())
-
-
-def as_text(itemsets: Itemsets) -> str:
-    lines = list(map(visible, description(itemsets)))
-    if len(itemsets):
-        lines += table([_first_rows(itemsets)], SHARES)
-    return "\n".join([*lines, *_rest(itemsets)])
-
-
-def as_html(itemsets: Itemsets) -> str:
-    frame = _first_rows(itemsets)
-    sides = ["right" if kind.is_numeric() else "left" for kind in frame.dtypes]
-
-    def row(tag: str, cells: tuple[str, ...]) -> str:
-        pairs = zip(sides, map(escape, cells), strict=True)
-        inside = "".join(f'<{tag} style="text-align: {side}">{cell}</{tag}>' for side, cell in pairs)
-        return f"<tr>{inside}</tr>"
-
-    first, *others = (escape(visible(line)) for line in description(itemsets))
-    body = "".join(row("td", cells) for cells in shown(frame, SHARES).rows())
-    # The classes keep a notebook from reading the text between two dollar signs as mathematics.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{first}</b><br>{"<br>".join(others)}</p>'
-        f"<table><thead>{row('th', tuple(frame.columns))}</thead><tbody>{body}</tbody></table>"
-        f"{''.join(f'<p>{line}</p>' for line in _rest(itemsets))}</div>"
-    )
-
-
-def _first_rows(itemsets: Itemsets) -> pl.DataFrame:
-    return shortened(for_people(distinctly_named(itemsets.head(ROWS_SHOWN)).to_polars()))
-
-
-def _rest(itemsets: Itemsets) -> list[str]:
-    return [f"... and {len(itemsets) - ROWS_SHOWN:,} more"] if len(itemsets) > ROWS_SHOWN else []
 
 
 def _literal(value: Any) -> str:

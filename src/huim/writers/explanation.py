@@ -1,10 +1,7 @@
 """An explanation in words and tables."""
 
-from __future__ import annotations
-
 import textwrap
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
 
 import polars as pl
 
@@ -13,29 +10,28 @@ from huim.writers import display
 from huim.writers.table import shown, table
 from huim.writers.visible import visible
 
-if TYPE_CHECKING:
-    from huim.analysis.explaining import Explanation
-
 ROWS = 5
 SHARES = (*display.SHARES, "confidence", "conf.")
 SHORTER = {"confidence": "conf.", "expected_utility": "expected"}
 """Titles with which the tables fit 80 columns."""
 
 
-def story(explanation: Explanation, width: int | None = None) -> Iterator[str]:
+def explanation_text(frames: Mapping[str, pl.DataFrame], width: int | None = None) -> Iterator[str]:
     """Yield runs of lines, which fit `width` if it is given."""
-    for paragraph in map(visible, _summary(explanation.measures)):
+    for paragraph in map(visible, _summary(frames["measures"])):
         yield textwrap.fill(paragraph, width, subsequent_indent="  ") if width else paragraph
-    refunded = f"{explanation.refunds['utility'].sum():,} in all"
-    yield from _section("Items", explanation.items, explanation.items.height, width)
-    yield from _section("Orders that hold it", explanation.orders, ROWS, width)
-    yield from _section(f"Refunds that were not netted, {refunded}", explanation.refunds, ROWS, width)
+    refunded = f"{frames['refunds']['utility'].sum():,} in all"
+    yield from _section("Items", frames["items"], frames["items"].height, width)
+    yield from _section("Orders that hold it", frames["orders"], ROWS, width)
+    yield from _section(f"Refunds that were not netted, {refunded}", frames["refunds"], ROWS, width)
     yield from _section(
-        "Best items to add, by the larger itemset's utility", explanation.additions, ROWS, width
+        "Best items to add, by the larger itemset's utility", frames["additions"], ROWS, width
     )
 
 
 def _summary(row: pl.DataFrame) -> Iterator[str]:
+    if row.is_empty():
+        return
     measures, text = row.row(0, named=True), shown(row, SHARES).row(0, named=True)
     yield text.get("names", text["itemset"])
     if not measures["count"]:

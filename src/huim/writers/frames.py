@@ -3,9 +3,8 @@
 import io
 import json
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,24 +12,17 @@ import polars as pl
 
 from huim.writers.cells import as_csv_json, as_csv_text, as_json, as_word, is_text
 from huim.writers.table import table
-from huim.writers.targets import FRAME_FORMATS, Sink, check_target, format_of, opened
+from huim.writers.targets import Sink
 
 ROWS_AT_ONCE = 100_000
 
 
-def write_frame(
-    frame: pl.DataFrame, path: str | PathLike[str], format: str | None = None, percent: Collection[str] = ()
-) -> None:
-    """Write a frame to a file, by default in the format of its extension. A failure leaves any old one."""
-    path = Path(path).expanduser()
-    check_target(path)
-    format = format_of(path, format, FRAME_FORMATS)
-    with opened(path) as sink:
-        write_frames([frame], sink, format, percent)
-
-
 def write_frames(
-    frames: Iterable[pl.DataFrame], sink: Sink, format: str, percent: Collection[str] = ()
+    frames: Iterable[pl.DataFrame],
+    sink: Sink,
+    format: str,
+    percent: Collection[str] = (),
+    about: Sequence[str] = (),
 ) -> None:
     """Write one or more frames with the same columns. Those in `percent` hold shares."""
     if format == "parquet":
@@ -38,7 +30,7 @@ def write_frames(
     elif format == "xlsx":
         from huim.writers.workbook import workbook
 
-        sink.write(workbook(frames, percent))
+        sink.write(workbook(frames, percent, about))
     elif format == "table":
         for lines in table(frames, percent):
             sink.write(f"{lines}\n".encode())

@@ -55,9 +55,9 @@ class _Text:
 
     def __init__(self, transactions: Transactions, format: str) -> None:
         self.transactions, self.format, self.style = transactions, format, _STYLES[format]
-        names = None if format == "spmf" else transactions.names
+        names = None if format == "spmf" else transactions.catalogue.names
         self.has_names = names is not None
-        self.labels = self._members(transactions.labels)
+        self.labels = self._members(transactions.catalogue.labels)
         self.names = self._members(pl.Series([], dtype=pl.String) if names is None else names)
         closing = self.style.after_names * self.has_names + self.style.closing
         self.ends = _pieces(pl.Series([self.style.opening, closing]))
@@ -94,10 +94,10 @@ class _Text:
             count_pieces[found.counts] = 1
             counts = np.flatnonzero(count_pieces)
             count_pieces[counts] = np.arange(len(counts))
-            frame = pl.DataFrame({"count": counts, "support": supports(counts, self.transactions)})
+            frame = pl.DataFrame({"count": counts, "support": supports(counts, len(self.transactions))})
             template = self.style.after_utility + self.style.before_names * self.has_names
             by_count = frame.select(pl.format(template, "count", "support")).to_series()
-        scale = self.transactions.scale
+        scale = self.transactions.catalogue.scale
         return Layout(
             self.labels, self.names, self.ends, _pieces(by_length), _pieces(by_count), count_pieces, scale
         )

@@ -6,25 +6,40 @@ from collections.abc import Callable, Collection, Sequence
 from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.formats.table import COLUMN_KEYWORDS, named_columns
-from huim.readers.headers import candidates, find_column, keys_of, listed
+from huim.readers.headers import candidates, keys_of
+from huim.support.wording import listed
+from huim.values.headers import find_column
+
+DESCRIBING = ("name", "customer", "date", "keep", "category")
+"""A column that one of these keywords names is still free for another role."""
 
 
 class Chooser:
     """Holds the headers and the user's choices, and gathers notes on the rest."""
 
-    def __init__(self, headers: Sequence[str], options: ReadOptions, joined: Collection[str] = ()) -> None:
-        self.headers = list(headers)
+    def __init__(
+        self,
+        headers: Sequence[str],
+        options: ReadOptions,
+        joined: Collection[str] = (),
+        of_joins: Sequence[str] = (),
+    ) -> None:
+        """`joined` are the headers that come from `products`. Those `of_joins` play no part in a line."""
+        self.headers, self.of_joins = [*headers, *of_joins], of_joins
         self.keys = keys_of([header for header in headers if header not in joined]) | keys_of(list(joined))
         self.joined = joined
         self.notes: list[str] = []
         named = {keyword: named_columns(options, [keyword]) for keyword in COLUMN_KEYWORDS}
         self.named = {
-            keyword: [find_column(headers, name, keyword) for name in names if name]
+            keyword: [find_column(self.headers, name, keyword) for name in names if name]
             for keyword, names in named.items()
             if names
         }
         self.taken = {
-            column for keyword, columns in self.named.items() if keyword != "name" for column in columns
+            column
+            for keyword, columns in self.named.items()
+            if keyword not in DESCRIBING
+            for column in columns
         }
 
     def given(self, keyword: str) -> str | None:
@@ -44,6 +59,14 @@ class Chooser:
             for group in self.groups(role, joined=joined)
             for header in group
         ]
+
+    def about_baskets(self, role: str) -> list[str]:
+        """Return the columns of the sales, and then of `join`, that fit a role, free or not."""
+        return [header for group in self.groups_about_baskets(role) for header in group]
+
+    def groups_about_baskets(self, role: str) -> list[list[str]]:
+        own = {header: key for header, key in self.keys.items() if header not in self.joined}
+        return candidates(own, role) + candidates(keys_of(self.of_joins), role)
 
     def best(
         self,

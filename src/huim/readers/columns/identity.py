@@ -5,7 +5,8 @@ import polars as pl
 from huim.errors import InputError
 from huim.readers.columns.chooser import Chooser, option
 from huim.readers.columns.evidence import Evidence, one_to_one
-from huim.readers.headers import has_role, listed
+from huim.readers.headers import has_role
+from huim.support.wording import listed
 from huim.values.dates import day_text
 from huim.values.distinct import distinct_rows, gather, matches, per_distinct
 from huim.values.labels import NO_ORDER, SUMMARY, TOTAL, clean
@@ -33,9 +34,16 @@ def choose_order(chooser: Chooser, rows: pl.DataFrame) -> list[str]:
     return [str(chooser.best("order", groups, usable, lambda a, b: one_to_one(ids[a], ids[b])))]
 
 
-def order_ids(rows: pl.DataFrame, columns: list[str]) -> pl.Series:
+def order_ids(rows: pl.DataFrame, columns: list[str], as_text: bool = True) -> pl.Series:
     """Return each row's order id. Totals, notes and a repeated header have none."""
-    parts = [clean(rows[column], blank=f"{NO_ORDER}|{pl.escape_regex(column)}") for column in columns]
+    parts = [
+        clean(
+            rows[column],
+            as_text=as_text or not rows[column].dtype.is_integer(),
+            blank=f"{NO_ORDER}|{pl.escape_regex(column)}",
+        )
+        for column in columns
+    ]
     if len(parts) == 1:
         return parts[0]
     keys, codes = distinct_rows(pl.DataFrame(parts))

@@ -7,7 +7,8 @@ from huim.errors import InputError, QueryError
 from huim.readers.columns.chooser import Chooser, option
 from huim.readers.columns.evidence import Evidence, agree
 from huim.readers.columns.formula import PRICES, Formula
-from huim.readers.headers import MONEY_ROLES, ROLES, has_role, listed
+from huim.readers.headers import MONEY_ROLES, ROLES, has_role
+from huim.support.wording import listed
 from huim.values import amounts
 
 MONEY_WORDS = "price|amount|total|sales|revenue|profit|cost|value|paid|spen[dt]|margin|income"

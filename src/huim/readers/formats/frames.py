@@ -47,10 +47,12 @@ def records_table(records: Iterable[Any], name: str | None = None) -> Table:
     if not all(isinstance(record, Mapping) for record in records):
         raise InputError(f"Each row of {name or 'a table'} must map the columns' names to their values.")
     with polars_errors(name or "The records"):
-        return lazy_table(pl.DataFrame(records, strict=False, infer_schema_length=None).lazy(), name)
+        return lazy_table(
+            pl.DataFrame(records, strict=False, infer_schema_length=None).lazy(), name, is_typed=name is None
+        )
 
 
-def lazy_table(rows: pl.LazyFrame, name: str | None = None) -> Table:
+def lazy_table(rows: pl.LazyFrame, name: str | None = None, is_typed: bool = True) -> Table:
     """Return a table that reads only the columns it is asked for. A list of an order's lines becomes rows."""
     locate: Callable[[int], str] = (lambda row: f"{name}, row {row + 1}") if name else row_of_frame
     with polars_errors(name or "The data frame"):
@@ -67,7 +69,7 @@ def lazy_table(rows: pl.LazyFrame, name: str | None = None) -> Table:
         with polars_errors(name or "The data frame"):
             return rows.select(pl.selectors.by_name(columns)).collect()
 
-    return Table(headers, load, locate, name)
+    return Table(headers, load, locate, name, is_typed)
 
 
 def _is_flat(dtype: pl.DataType) -> bool:
@@ -96,7 +98,7 @@ def json_table(stream: Stream) -> Table:
         lines = [content] if is_array else content.splitlines()
         records = [_record(line, number, stream.name) for number, line in enumerate(lines) if line.strip()]
         return records_table(records[0] if is_array else records, stream.name)
-    return lazy_table(rows.lazy(), stream.name)
+    return lazy_table(rows.lazy(), stream.name, is_typed=False)
 
 
 def _json_lines(content: bytes) -> pl.DataFrame:
@@ -124,7 +126,7 @@ def _pandas_table(frame: Any) -> Table:
             [_from_pandas(frame.iloc[:, headers.index(name)]).rename(name) for name in columns]
         )
 
-    return Table(headers, load)
+    return Table(headers, load, is_typed=True)
 
 
 def _from_pandas(column: Any) -> pl.Series:

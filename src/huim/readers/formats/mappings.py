@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from huim.data.assembly import assemble
-from huim.data.transactions import Transactions
+from huim.data.catalogue import Catalogue
+from huim.data.transactions import Transactions, plain_transactions
 from huim.errors import InputError
 from huim.support.arrays import Ints
 from huim.values.labels import encode
@@ -20,11 +21,12 @@ from huim.values.units import PLACES, plain_amounts, to_units
 def read_mappings(baskets: Iterable[Any]) -> Transactions:
     items: list[Any] = []
     amounts: list[Any] = []
-    ends = [0]
+    ends, has_amounts = [0], False
     for basket in baskets:
         if isinstance(basket, dict | Mapping):
             items.extend(basket)
             amounts.extend(basket.values())
+            has_amounts = True
         elif isinstance(basket, list | tuple | set | frozenset | np.ndarray | pl.Series):
             items.extend(basket)
             amounts.extend([1] * len(basket))
@@ -34,7 +36,8 @@ def read_mappings(baskets: Iterable[Any]) -> Transactions:
     starts = np.array(ends, np.int64)
     labels, codes = encode(_labels(items))
     units, scale = to_units(_amounts(amounts, items, starts))
-    return Transactions(assemble(starts, codes, units, len(labels), scale), labels, scale)
+    catalogue = Catalogue(labels, scale, utility_kind="utility" if has_amounts else "units")
+    return plain_transactions(assemble(starts, codes, units, len(labels), scale), catalogue)
 
 
 def _labels(items: list[Any]) -> pl.Series:

@@ -16,8 +16,9 @@ from huim.readers.formats.delimited import SEPARATORS, delimited_table
 from huim.readers.formats.frames import frame_table, json_table, lazy_table, polars_errors
 from huim.readers.formats.streams import Stream, opened, path_of
 from huim.readers.formats.table import Table
-from huim.readers.headers import key_of, listed
+from huim.support.wording import listed
 from huim.values.distinct import is_text
+from huim.values.headers import key_of
 from huim.values.labels import label_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".jsonl", ".ndjson", ".json", ".parquet")

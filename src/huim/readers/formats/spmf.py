@@ -14,7 +14,8 @@ import numpy as np
 import polars as pl
 
 from huim.data.assembly import assemble, check_size
-from huim.data.transactions import Transactions
+from huim.data.catalogue import Catalogue
+from huim.data.transactions import Transactions, plain_transactions
 from huim.errors import InputError
 from huim.readers.formats import spmf_parser
 from huim.readers.formats.streams import Stream, to_utf8
@@ -88,11 +89,9 @@ def read_spmf(stream: Stream) -> Transactions:
 
     list(in_threads(place, range(len(blocks))))
     labels, items = _encode(blocks, entry_starts)
-    return Transactions(
+    return plain_transactions(
         assemble(starts, items, utilities, len(labels), scale),
-        labels,
-        scale,
-        names=_names(blocks, labels),
+        Catalogue(labels, scale, _names(blocks, labels), utility_kind="units" if bare else "utility"),
         source=stream.name,
         notes=("The lines have items only, so each item counts 1.",) if bare else (),
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from huim.options import ReadOptions
+from huim.options import ReadOptions, as_list
 
 COLUMN_KEYWORDS = [
     keyword
@@ -26,6 +26,8 @@ class Table(NamedTuple):
     """Says where a row is, for a message."""
     name: str | None = None
     """The file's name. A data frame has none."""
+    is_typed: bool = False
+    """Whether its columns were given their types on purpose, as in Parquet, so that ids keep theirs."""
 
 
 def table_of(
@@ -37,7 +39,7 @@ def table_of(
 def named_columns(options: ReadOptions, keywords: Sequence[str] = COLUMN_KEYWORDS) -> list[str]:
     """Return the headers that the user gave for these keywords."""
     values = [value for keyword, value in options.items() if keyword in keywords and value is not None]
-    return [str(name) for value in values for name in (value if isinstance(value, list | tuple) else [value])]
+    return [str(name) for value in values for name in as_list(value)]
 
 
 def side_options(options: ReadOptions) -> ReadOptions:

@@ -12,7 +12,8 @@ from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.formats.streams import Stream
 from huim.readers.formats.table import Table, named_columns, table_of
-from huim.readers.headers import distinct_headers, find_header, has_sales, listed
+from huim.readers.headers import distinct_headers, find_header, has_sales
+from huim.support.wording import listed
 
 FIRST_ROWS = 60
 ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?"}  # the others are spelled as `#REF!` is

@@ -6,7 +6,11 @@ import numpy as np
 import polars as pl
 
 from huim.data.assembly import check_size, from_lines
-from huim.data.transactions import Reading, Transactions
+from huim.data.attributes import Attributes, AttributeTable, condense
+from huim.data.catalogue import Catalogue
+from huim.data.filters import filters_in
+from huim.data.reading import Reading
+from huim.data.transactions import Transactions
 from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.columns.identity import KEY_SEPARATOR
@@ -14,9 +18,10 @@ from huim.readers.formats.frames import polars_errors
 from huim.readers.formats.table import Table
 from huim.readers.priced import unit_profits
 from huim.readers.sales.lines import MANY_ROWS, Lines, Plan
+from huim.readers.sales.lookups import joined, read_joins
 from huim.readers.sales.plan import make_plan, wanted_columns
 from huim.readers.sales.tally import LEFT_OUT
-from huim.support.arrays import Codes, starts_of
+from huim.support.arrays import Codes, Ints, starts_of
 from huim.support.threads import at_once
 from huim.support.wording import counted
 from huim.values.distinct import count_rows, distinct_values, matches
@@ -35,18 +40,19 @@ def read_sales(table: Table, options: ReadOptions) -> Transactions:
         raise InputError(
             f"No row has both an order in {plan.columns['order']!r} and an item in {plan.item!r}."
         )
-    return _transactions(lines, plan, table.name)
+    return _transactions(lines, plan, table.name, options)
 
 
 def _lines(table: Table, options: ReadOptions) -> tuple[Plan, Lines]:
-    rows = table.load(wanted_columns(table.headers, options))
+    joins = read_joins(table.headers, options)
+    rows = table.load(wanted_columns(table.headers, options, joins))
     check_size(0, len(rows))
-    plan = make_plan(rows, options, table.headers, text_labels=table.name is not None)
+    plan = make_plan(rows, options, table.headers, joins, text_labels=not table.is_typed)
     rows = rows[plan.inputs]
     return plan, plan.apply(rows, table.locate)
 
 
-def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:
+def _transactions(lines: Lines, plan: Plan, source: str | None, options: ReadOptions) -> Transactions:
     kept = lines.kept
     run = partial(at_once, len(kept) > MANY_ROWS)
     (labels, items), (orders, numbers), (units, scale) = run(
@@ -55,54 +61,119 @@ def _transactions(lines: Lines, plan: Plan, source: str | None) -> Transactions:
     lengths = np.bincount(numbers, minlength=len(orders))
     returned = np.bincount(numbers[kept["returned"].to_numpy()], minlength=len(orders))
     refunds = int((returned == lengths).sum())
-    baskets, names, returns = run(
+    about = (
+        lines.about
+        if kept is lines.frame or not lines.about.width
+        else lines.about.filter(lines.frame["kept"])
+    )
+    baskets, names, attributes, returns, categories = run(
         lambda: from_lines(numbers, starts_of(lengths), items, units, len(labels), scale),
         lambda: _names(items, kept["name"], labels) if plan.name else None,
+        lambda: _attributes(lines, about, plan, options, numbers, items, units, len(orders)),
         lambda: _returns(lines, labels, orders, scale) if "sign" in plan.numbers else None,
+        lambda: [_usual(items, about[column], len(labels)) for column in plan.kept.categories],
     )
+    if returns is not None:  # Their rows are the last of the attributes.
+        first = attributes.table.frame.height - int(lines.frame["returned"].sum())
+        returns = returns.with_columns(
+            row=(pl.col("row") + first if plan.kept.columns else pl.lit(0)).cast(pl.Int32)
+        )
     left_out = {reason: lines.tally[reason] for reason in LEFT_OUT}
     return Transactions(
         baskets,
-        labels,
-        scale,
-        names=names,
-        orders=orders.to_frame().select(_order_text(pl.first())).to_series(),
-        source=source,
-        notes=(*plan.notes, *plan.notes_on(lines.tally), *note_on_returns(int(returned.sum()), refunds)),
-        unit_profits=None if plan.prices is None else unit_profits(labels, plan.prices),
+        catalogue_of(plan, labels, scale, names, categories),
+        attributes,
+        orders=orders.to_frame().select(_order_text(pl.first(), orders.dtype)).to_series(),
         returns=returns,
-        categories=plan.categories,
-        reading=Reading(plan.columns, str(plan.formula), left_out, refunds),
+        source=source,
+        reading=Reading(plan.columns, str(plan.formula), left_out, refunds, plan.category_columns),
+        filters=filters_in(options),
+        notes=(*plan.notes, *plan.notes_on(lines.tally), *note_on_returns(int(returned.sum()), refunds)),
     )
 
 
-def _order_text(orders: pl.Expr) -> pl.Expr:
-    return orders.cast(pl.String).str.replace_all(KEY_SEPARATOR, " / ", literal=True)
+def catalogue_of(
+    plan: Plan, labels: pl.Series, scale: int, names: pl.Series | None, categories: list[pl.Series]
+) -> Catalogue:
+    return Catalogue(
+        labels,
+        scale,
+        names,
+        categories=pl.DataFrame(categories) if categories else None,
+        unit_profits=None if plan.prices is None else unit_profits(labels, plan.prices),
+        utility_kind=plan.utility_kind,
+        currency=plan.currency,
+    )
 
 
-def usual_names(counts: pl.DataFrame) -> pl.DataFrame:
-    """Reduce `item`, `name` and `len` to each item's most frequent name. Ties go by code point."""
+def _attributes(
+    lines: Lines,
+    about: pl.DataFrame,
+    plan: Plan,
+    options: ReadOptions,
+    numbers: Codes,
+    items: Codes,
+    units: Ints,
+    size: int,
+) -> Attributes:
+    """Keep a row for each basket, for each line of a mixed basket, and then for each return."""
+    if not plan.kept.columns:
+        return Attributes.none(size)
+    frame, rows, mixed = condense(about[plan.kept_inputs], numbers, items, units, size)
+    frame = pl.concat([frame, lines.about[plan.kept_inputs].filter(lines.frame["returned"])], rechunk=True)
+    table = AttributeTable(
+        joined(frame, plan.joins, plan.kept.columns)[
+            list(dict.fromkeys([*plan.kept.columns, *plan.kept_inputs]))
+        ],
+        plan.kept.customer,
+        plan.kept.date,
+        plan.filters.date_format,
+        options.get("decimal"),
+        plan.skip_bad_rows,
+    )
+    return Attributes(table, rows, mixed)
+
+
+def _order_text(orders: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    return (
+        orders
+        if kind.is_integer()
+        else orders.cast(pl.String).str.replace_all(KEY_SEPARATOR, " / ", literal=True)
+    )
+
+
+def usual_values(counts: pl.DataFrame, n_items: int) -> pl.Series:
+    """Reduce `item` (a code), `name` and `len` to each item's most frequent name. Ties go by code point."""
     names = label_text(counts["name"])
     named = counts.with_columns(name=names).filter(names.is_not_null() & ~matches(names, NO_VALUE))
     named = named.group_by("item", "name").agg(pl.sum("len"))
-    return named.sort("len", "name", descending=[True, False]).unique("item", keep="first").drop("len")
+    usual = named.sort("len", "name", descending=[True, False]).unique("item", keep="first")
+    return pl.Series(dtype=pl.String).clear(n_items).scatter(usual["item"], usual["name"])
 
 
 def _names(items: Codes, names: pl.Series, labels: pl.Series) -> pl.Series:
     """Return each item's name. One that has none shows its label."""
-    usual = usual_names(count_rows(pl.DataFrame({"item": items, "name": names})))
-    return labels.cast(pl.String).rename("name").clone().scatter(usual["item"], usual["name"])
+    return _usual(items, names, len(labels)).fill_null(labels.cast(pl.String)).rename("name")
+
+
+def _usual(items: Codes, values: pl.Series, n_items: int) -> pl.Series:
+    return usual_values(count_rows(pl.DataFrame({"item": items, "name": values})), n_items).rename(
+        values.name
+    )
 
 
 def _returns(lines: Lines, labels: pl.Series, orders: pl.Series, scale: int) -> pl.DataFrame:
-    returns = lines.frame.filter("returned").with_columns(pl.col("item").cast(labels.dtype))
+    returns = (
+        lines.frame.filter("returned").with_row_index("row").with_columns(pl.col("item").cast(labels.dtype))
+    )
     units = pl.col("amount").round(scale).to_physical() // 10 ** (PLACES - scale)
     returns = returns.join(labels.to_frame("item").with_row_index("code"), on="item", maintain_order="left")
     numbered = orders.to_frame("order").with_row_index("basket")
     return returns.join(numbered, on="order", how="left", maintain_order="left").select(
-        order=_order_text(pl.col("order")),
+        order=_order_text(pl.col("order"), orders.dtype),
         item=pl.col("code").cast(pl.Int32),
         units=units.cast(pl.Int64, strict=False),
+        row=pl.col("row"),
         basket=pl.when("kept").then("basket").cast(pl.Int64),
     )
 

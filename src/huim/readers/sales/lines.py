@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import polars as pl
 
+from huim.data.catalogue import UtilityKind
 from huim.errors import InputError
 from huim.readers.columns.formula import Formula
 from huim.readers.columns.identity import order_ids
 from huim.readers.columns.numbers import Number, expectation
 from huim.readers.priced import unit_values
 from huim.readers.sales.filters import Filters
-from huim.readers.sales.products import Products
+from huim.readers.sales.kept import Kept
+from huim.readers.sales.lookups import Lookup, joined
 from huim.readers.sales.tally import Tally, notes_on, tally_of
 from huim.support.threads import at_once
 from huim.values.distinct import distinct_rows, gather, trimmed
@@ -31,6 +33,8 @@ class Lines(NamedTuple):
     frame: pl.DataFrame
     """This has the returns that were dropped too, with `kept` false."""
     tally: Tally
+    about: pl.DataFrame
+    """For the same rows, the categories and the kept columns. Those of `join` are there by their key only."""
 
     @property
     def kept(self) -> pl.DataFrame:
@@ -55,18 +59,23 @@ class Plan:
     numbers: dict[str, Number]
     """The formula's terms, and `sign`, which is negative on a return."""
     prices: pl.DataFrame | None
-    products: Products | None
+    products: Lookup | None
+    joins: tuple[Lookup, ...]
     filters: Filters
     drop_returns: bool
     skip_bad_rows: bool
-    categories: tuple[str, ...]
+    kept: Kept
+    utility_kind: UtilityKind
+    currency: str | None
+    category_columns: tuple[str, ...]
     remarks: tuple[str, ...]
 
     @property
     def columns(self) -> dict[str, str]:
         """The column of each role, by the keyword that would choose it."""
         terms = {term.replace("whole", "utility"): column for term, column in self.formula.terms().items()}
-        return self._identities | terms
+        kept = {"customer": self.kept.customer, "date": self.kept.date}
+        return self._identities | {role: column for role, column in kept.items() if column} | terms
 
     @property
     def _identities(self) -> dict[str, str]:
@@ -77,16 +86,30 @@ class Plan:
     @property
     def inputs(self) -> list[str]:
         """The columns that a batch must have."""
-        if self.products is None:
-            return self._used
-        own = [column for column in self._used if column not in self.products.details.columns]
-        return list(dict.fromkeys([*own, self.products.column]))
+        lookups = [*filter(None, [self.products]), *self.joins]
+        others = {column for lookup in lookups for column in lookup.details.columns}
+        needed = dict.fromkeys([*self._used, *(lookup.column for lookup in lookups)])
+        return [column for column in needed if column not in others]
+
+    @property
+    def kept_inputs(self) -> list[str]:
+        """The columns from which those that are kept about a basket follow."""
+        others = {column for join in self.joins for column in join.details.columns}
+        needed = dict.fromkeys([*self.kept.columns, *(join.column for join in self.joins)])
+        return [column for column in needed if column not in others]
 
     @property
     def _used(self) -> list[str]:
         numbers = [number.column for number in self.numbers.values()]
         labels = [*self.order, self.item, self.name, self.fallback]
-        used = [*labels, *numbers, self.filters.date, *self.filters.tested.values()]
+        used = [
+            *labels,
+            *numbers,
+            self.filters.date,
+            *self.filters.tested.values(),
+            *self.kept.columns,
+            *self.kept.categories,
+        ]
         return [column for column in dict.fromkeys(used) if column is not None]
 
     @property
@@ -122,7 +145,9 @@ class Plan:
             rows = self.products.join(rows, self._used)
         frame = self._read_columns(rows)
         placed = frame["order"].is_not_null() & frame["item"].is_not_null()
-        wanted, undated = self.filters.apply(rows, frame["order"], placed)
+        rows = self.filters.filled(rows, frame["order"])
+        rows = joined(rows, self.joins, [*self.filters.tested.values(), *filter(None, [self.filters.date])])
+        wanted, undated = self.filters.apply(rows, placed)
         dropped = frame["returned"] & self.drop_returns
         bad = undated | (wanted & frame["amount"].is_null() & ~dropped)
         if bad.any():
@@ -136,7 +161,10 @@ class Plan:
         tally = tally_of(reasons, frame["amount"])
         good = wanted & frame["amount"].is_not_null()
         frame = frame.select("order", "item", pl.col("^name$"), "amount", "returned", kept=~dropped)
-        return Lines(frame if good.all() else frame.filter(good), tally)
+        about = rows.select(pl.selectors.by_name(dict.fromkeys([*self.kept_inputs, *self.kept.categories])))
+        if good.all():
+            return Lines(frame, tally, about)
+        return Lines(frame.filter(good), tally, about.filter(good) if about.width else about)
 
     def _read_columns(self, rows: pl.DataFrame) -> pl.DataFrame:
         tasks = (partial(read, rows) for read in (self._amounts, self._orders, self._items))
@@ -144,7 +172,7 @@ class Plan:
         return pl.DataFrame(columns + ([rows[self.name].rename("name")] if self.name else []))
 
     def _orders(self, rows: pl.DataFrame) -> list[pl.Series]:
-        ids = order_ids(rows, self.order).rename("order")
+        ids = order_ids(rows, self.order, self.text_labels).rename("order")
         return [ids.forward_fill() if self.fill_orders else ids]
 
     def _items(self, rows: pl.DataFrame) -> list[pl.Series]:

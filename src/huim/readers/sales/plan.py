@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -13,13 +14,17 @@ from huim.readers.columns.evidence import Evidence
 from huim.readers.columns.money import MONEY_WORDS, MoneyChooser
 from huim.readers.columns.numbers import Number
 from huim.readers.formats.table import named_columns
-from huim.readers.headers import MONEY_ROLES, ROLES, candidates, key_of, keys_of, listed
+from huim.readers.headers import MONEY_ROLES, ROLES, candidates, keys_of
 from huim.readers.per_item import price_list
-from huim.readers.sales.filters import choose_filters, condition_of, names_in
+from huim.readers.sales.filters import choose_filters, order_level
+from huim.readers.sales.kept import Kept, choose_kept, currency_of, utility_kind
 from huim.readers.sales.lines import Plan
-from huim.readers.sales.products import Products, read_products
+from huim.readers.sales.lookups import Lookup, read_products
+from huim.support.wording import listed
 from huim.values import amounts
+from huim.values.conditions import condition_of, names_in
 from huim.values.distinct import matches
+from huim.values.headers import key_of
 
 __all__ = ["Plan", "make_plan", "wanted_columns"]
 
@@ -27,7 +32,7 @@ SAMPLE_ROWS = 5_000
 UNPAID = "cancell?ed|refund(?:ed)?|void(?:ed)?|failed|return(?:ed)?|wc-(?:cancelled|refunded|failed)"
 
 
-def wanted_columns(headers: Sequence[str], options: ReadOptions) -> list[str]:
+def wanted_columns(headers: Sequence[str], options: ReadOptions, joins: Sequence[Lookup]) -> list[str]:
     """Return the columns that could matter, so that the others need not be held."""
     keys = keys_of(headers)
     found = {role: {header for group in candidates(keys, role) for header in group} for role in ROLES}
@@ -35,7 +40,7 @@ def wanted_columns(headers: Sequence[str], options: ReadOptions) -> list[str]:
         return list(headers)
     named = set(map(key_of, named_columns(options) + names_in(condition_of(options.get("where")))))
     wanted = {header for role in ROLES if role != "category" for header in found[role]}
-    named |= {"name", "title"}
+    named |= {"name", "title", *(key_of(join.column) for join in joins)}
     return [
         h
         for h in headers
@@ -46,17 +51,22 @@ def wanted_columns(headers: Sequence[str], options: ReadOptions) -> list[str]:
 def make_plan(
     rows: pl.DataFrame,
     options: ReadOptions,
-    headers: Sequence[str] | None = None,
+    headers: Sequence[str],
+    joins: tuple[Lookup, ...],
     *,
     text_labels: bool = False,
+    keeps: bool = True,
 ) -> Plan:
-    """Decide from rows that hold whole orders. `headers` are all of the table's, if `rows` has only some."""
-    headers = list(headers or rows.columns)
+    """Decide from rows that hold whole orders. `headers` are all of the table's, if `rows` has only some.
+
+    Without `keeps`, nothing is kept about a basket but its items.
+    """
     products = (
         None if options.get("products") is None else read_products(options["products"], headers, options)
     )
-    joined = products.details.columns if products else []
-    chooser = Chooser(headers + joined, options, joined)
+    of_products = products.details.columns if products else []
+    of_joins = [header for join in joins for header in join.details.columns]
+    chooser = Chooser([*headers, *of_products], options, of_products, of_joins)
     order = identity.choose_order(chooser, rows.head(SAMPLE_ROWS))
     chooser.taken.update(order)
     fill_orders = rows[order[0]].has_nulls() and identity.is_written_once(
@@ -77,6 +87,12 @@ def make_plan(
     if prices is not None:
         del terms["price"]
     numbers = {term: _number(term, column, evidence, options) for term, column in terms.items()}
+    evidence = _with_joins(evidence, joins, chooser.notes)
+    filters = choose_filters(chooser, evidence, options)
+    kept = choose_kept(chooser, evidence, filters.date)
+    kept = kept if keeps else Kept(categories=kept.categories)
+    about_baskets = [*filters.tested.values(), filters.date, *kept.columns, *(join.column for join in joins)]
+    sparse = order_level(evidence, [header for header in about_baskets if header and header not in of_joins])
     return Plan(
         order=order,
         fill_orders=fill_orders,
@@ -89,15 +105,19 @@ def make_plan(
         numbers=_with_signs(numbers, rows, chooser.all("revenue") + chooser.all("gross")),
         prices=prices,
         products=products,
-        filters=choose_filters(chooser, evidence, options),
+        joins=joins,
+        filters=replace(filters, order_level=sparse),
+        kept=kept,
+        utility_kind=utility_kind(formula),
+        currency=currency_of(formula, chooser, evidence),
         drop_returns=options.get("returns") == "drop",
         skip_bad_rows=options.get("bad_rows") == "skip",
-        categories=tuple(chooser.all("category")),
+        category_columns=tuple(chooser.all("category")),
         remarks=tuple(chooser.notes),
     )
 
 
-def _sample(rows: pl.DataFrame, order: list[str], fill_orders: bool, products: Products | None) -> Evidence:
+def _sample(rows: pl.DataFrame, order: list[str], fill_orders: bool, products: Lookup | None) -> Evidence:
     """Take whole orders from all over the table, however it is sorted."""
     if fill_orders:
         rows = rows.head(SAMPLE_ROWS)
@@ -115,6 +135,19 @@ def _sample(rows: pl.DataFrame, order: list[str], fill_orders: bool, products: P
     ids = identity.order_ids(rows, order)
     ids = ids.forward_fill() if fill_orders else ids
     return Evidence(rows.filter(ids.is_not_null()), ids.drop_nulls())
+
+
+def _with_joins(evidence: Evidence, joins: Sequence[Lookup], notes: list[str]) -> Evidence:
+    rows = evidence.rows
+    for join in joins:
+        if len(rows) and not join.rows_for(rows).count():
+            raise InputError(
+                f"No {join.column!r} of the sales, such as {rows[join.column][0]!r}, is among "
+                f"the {join.labels.name!r} of `join`, such as {join.labels[0]!r}."
+            )
+        rows = join.join(rows, join.details.columns)
+        notes.append(f"Joined {listed(join.details.columns, 10)} on {join.column!r}.")
+    return Evidence(rows, evidence.orders) if joins else evidence
 
 
 def _number(term: str, column: str, evidence: Evidence, options: ReadOptions) -> Number:
