@@ -5,6 +5,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from huim.options import ReadOptions
 from huim.readers.formats.delimited import SEPARATORS, delimited_table
 from huim.readers.formats.frames import frame_table, json_table, lazy_table, polars_errors
 from huim.readers.formats.streams import Stream, opened, path_of
-from huim.readers.formats.table import Table
+from huim.readers.formats.table import Part, Table
 from huim.support.wording import listed
 from huim.values.distinct import is_text
 from huim.values.headers import key_of
@@ -84,8 +85,16 @@ def _many_files(source: str, files: list[Path], options: ReadOptions) -> Table:
     spellings = [_spellings(table, tables[0]) for table in tables]
     starts = [0]
 
+    def parts() -> list[Part]:
+        if len(starts) == 1:
+            load(tables[0].headers[:1])
+        return [
+            Part(file.name, end - start) for file, (start, end) in zip(files, pairwise(starts), strict=True)
+        ]
+
     def load(columns: Sequence[str]) -> pl.DataFrame:
         parts = [t.load([s[c] for c in columns]) for t, s in zip(tables, spellings, strict=True)]
+        del starts[1:]
         for part in parts:
             part.columns = list(columns)
             starts.append(starts[-1] + part.height)
@@ -95,7 +104,7 @@ def _many_files(source: str, files: list[Path], options: ReadOptions) -> Table:
         index = bisect_right(starts, row) - 1
         return tables[index].locate(row - starts[index])
 
-    return Table(tables[0].headers, load, locate, name)
+    return Table(tables[0].headers, load, locate, name, parts=parts)
 
 
 def _spellings(table: Table, first: Table) -> dict[str, str]:

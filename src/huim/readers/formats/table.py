@@ -1,7 +1,7 @@
 """What every kind of table is turned into before its columns are given a meaning."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -18,6 +18,13 @@ def row_of_frame(row: int) -> str:
     return f"Row {row} (counting from 0)"
 
 
+class Part(NamedTuple):
+    """One of the files or sheets that were put one under another."""
+
+    name: str
+    height: int
+
+
 class Table(NamedTuple):
     headers: list[str]
     load: Callable[[Sequence[str]], pl.DataFrame]
@@ -28,6 +35,12 @@ class Table(NamedTuple):
     """The file's name. A data frame has none."""
     is_typed: bool = False
     """Whether its columns were given their types on purpose, as in Parquet, so that ids keep theirs."""
+    parts: Callable[[], list[Part]] = list
+    """Lists the files or sheets that the rows came from, in order. One file or sheet has no parts."""
+    notes: Callable[[], list[str]] = list
+    """Lists what the user should know about how the source was read. It is complete after `load`."""
+    keywords: Mapping[str, Any] = {}
+    """What was decided about the source, as the keywords that would decide it the same way."""
 
 
 def table_of(
