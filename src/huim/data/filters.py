@@ -50,7 +50,7 @@ class Sieve:
         about_items |= {} if catalogue.categories is None else catalogue.categories.to_dict()
         self._of_rows: list[pl.Series] = []
         self._of_items: list[pl.Series] = []
-        for name in dict.fromkeys(names_in(self._condition)):
+        for name in names_in(self._condition):
             if header := table.header(name):
                 self._of_rows.append(table.frame[header].rename(name))
             elif header := matching_column(list(about_items), name):
@@ -84,4 +84,6 @@ class Sieve:
         marks = {
             column.name: self._table.decimal or amounts.decimal_mark(column.unique()) for column in columns
         }
-        return passes(self._condition, columns, marks, self._table.date_format).to_numpy()
+        return passes(
+            self._condition, columns, marks, self._table.date_format, self._table.skips_bad_dates
+        ).to_numpy()

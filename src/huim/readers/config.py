@@ -36,7 +36,10 @@ def config_text(keywords: Mapping[str, Any], folder: Path) -> str:
             return Path(os.path.relpath(Path(file).expanduser(), folder)).as_posix()
         return str(Path(file).expanduser().absolute())
 
-    lines = ["# How huim reads this kind of file. Use it with --config.\n", tomli_w.dumps({"version": VERSION})]
+    lines = [
+        "# How huim reads this kind of file. Use it with --config.\n",
+        tomli_w.dumps({"version": VERSION}),
+    ]
     for name, value in _with_paths(keywords, from_folder).items():
         if name in KEYWORDS and name not in NOT_SAVED:
             if not _is_plain(value):
@@ -57,7 +60,9 @@ def _load(source: Any) -> dict[str, Any]:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error
     saved = {name.lower().replace("-", "_"): value for name, value in saved.items()}
     if (version := saved.pop("version", VERSION)) != VERSION:
-        raise InputError(f"{path} has version {version!r}, and this huim reads version {VERSION}. Upgrade huim.")
+        raise InputError(
+            f"{path} has version {version!r}, and this huim reads version {VERSION}. Upgrade huim."
+        )
     for name in saved:
         one_of(name, KEYWORDS, f"{path} is for reading, which has no option")
     return _with_paths(saved, lambda file: str(path.parent / Path(file).expanduser()))

@@ -1,28 +1,133 @@
-"""The condition of `where`, on columns that may still be text. Reading and loaded data both filter by it."""
+"""The condition of `where`, on columns that may still be text. Reading and loaded data both filter by it.
+
+Polars evaluates the SQL. But it would compare `'10'` and `'9'` as text and take `2025-03-15` for a
+subtraction, so each plain comparison of a column with a value is first taken out and judged by `comparisons`.
+"""
 
 import operator
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from huim.errors import QueryError
 from huim.options import as_list
-from huim.values import amounts, dates
-from huim.values.distinct import is_text, matches, per_distinct, trimmed
+from huim.values import amounts
+from huim.values.comparisons import Comparison, Operand
+from huim.values.distinct import is_text, matches
+
+VERDICT = "comparison #"
+
+_QUOTED = r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`"""
+_BARE_DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}|[12][0-9]{3}-[01][0-9](?![0-9])"
+_VALUE = (
+    r"""(?:(?:DATE|TIMESTAMP)\s*)?'(?:[^']|'')*'|"[-+]?[0-9][^"]*"|"""
+    rf"(?:{_BARE_DATE})(?:[ T][0-9]+:[0-9:]+)?|[-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?"
+)
+_NAME = r"""(?:"[^"]+"|`[^`]+`|[^\W0-9]\w*)"""
+_SIGN = r"<=|>=|<>|!=|==?|<|>"
+_PLAIN = re.compile(
+    rf"""(?P<lead>^|\(|\b(?:AND|OR|NOT|WHEN)\b)\s*
+    (?:(?P<low>{_VALUE})\s*(?P<before>{_SIGN})\s*)?(?P<name>{_NAME})\s*
+    (?:(?P<after>{_SIGN})\s*(?P<high>{_VALUE})
+      |(?P<not>NOT\s+)?(?:BETWEEN\s*(?P<first>{_VALUE})\s*AND\s*(?P<last>{_VALUE})
+                         |IN\s*\((?P<list>\s*(?:{_VALUE})(?:\s*,\s*(?:{_VALUE}))*)\s*\))
+      |(?(low)|(?!)))
+    (?=\s*(?:$|\)|(?:AND|OR|THEN)\b))
+    |{_QUOTED}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MIRRORED = str.maketrans("<>", "><")
 
 
-def condition_of(where: Any) -> pl.Expr | None:
+class Condition(NamedTuple):
+    expression: pl.Expr
+    """In it, the columns `comparison #0` and so on stand for the verdicts of the `comparisons`."""
+    comparisons: tuple[Comparison, ...]
+
+    @property
+    def other_names(self) -> list[str]:
+        return [
+            name for name in dict.fromkeys(self.expression.meta.root_names()) if not name.startswith(VERDICT)
+        ]
+
+
+def condition_of(where: Any) -> Condition | None:
     """Read `where`: SQL text, a Polars expression, or several of those that must all hold."""
-    conditions = [one if isinstance(one, pl.Expr) else _parse(str(one)) for one in as_list(where)]
-    return reduce(operator.and_, conditions) if conditions else None
+    comparisons: list[Comparison] = []
+    parts = [one if isinstance(one, pl.Expr) else _parse(str(one), comparisons) for one in as_list(where)]
+    return Condition(reduce(operator.and_, parts), tuple(comparisons)) if parts else None
 
 
-def _parse(sql: str) -> pl.Expr:
+def names_in(condition: Condition | None) -> list[str]:
+    if condition is None:
+        return []
+    if names := list(dict.fromkeys([*(one.column for one in condition.comparisons), *condition.other_names])):
+        return names
+    raise QueryError('`where` names no column. Write a name with spaces in double quotes: "Unit Price" > 5.')
+
+
+def passes(
+    condition: Condition,
+    columns: Sequence[pl.Series],
+    marks: Mapping[str, str | None],
+    date_format: str | None,
+    skips_bad: bool = False,
+) -> pl.Series:
+    """Return which rows pass. The columns have the names that the condition uses, and `marks` go by those."""
+    operands = {one.name: Operand(one, marks[one.name], date_format, skips_bad) for one in columns}
+    verdicts = [
+        operands[one.column].compared(one).rename(f"{VERDICT}{number}")
+        for number, one in enumerate(condition.comparisons)
+    ]
+    others, failure = [operands[name] for name in condition.other_names], None
+    for forms in islice(product(*(_forms(operand, str(condition.expression)) for operand in others)), 64):
+        try:
+            passed = pl.DataFrame([*verdicts, *forms]).select(condition.expression).to_series()
+        except pl.exceptions.PolarsError as error:
+            failure = failure or error
+            continue
+        if passed.dtype != pl.Boolean:
+            raise QueryError(f"`where` must be true or false for each row, but it gives {passed.dtype}.")
+        return passed.fill_null(False)
+    reasons = [operand.why_no_numbers() for operand in others if _is_nearly_numbers(operand)]
+    raise QueryError(
+        f"`where` cannot be evaluated: {'. '.join([str(failure).splitlines()[0].rstrip('.'), *reasons])}."
+    )
+
+
+def _parse(sql: str, comparisons: list[Comparison]) -> pl.Expr:
+    """Read SQL, and move its plain comparisons to the list."""
+
+    def verdict(name: str, sign: str, value: str) -> str:
+        text = re.sub(r"(?i)^(?:DATE|TIMESTAMP)\s*", "", value)
+        is_quoted, is_unequal = text[0] in "'\"", sign in ("<>", "!=")
+        text = text[1:-1].replace("''", "'") if is_quoted else text
+        comparisons.append(
+            Comparison(name.strip('"`'), "=" if is_unequal or sign == "==" else sign, text, is_quoted)
+        )
+        return "NOT " * is_unequal + f'"{VERDICT}{len(comparisons) - 1}"'
+
+    def judged(found: re.Match[str]) -> str:
+        if found["name"] is None:  # quoted text, which is passed over
+            return found[0]
+        tests = [verdict(found["name"], *test) for test in _tests(found)]
+        return f"{found['lead']} ({'NOT' if found['not'] else ''} ({(' OR ' if found['list'] else ' AND ').join(tests)})) "
+
+    rest = _PLAIN.sub(judged, sql.strip())
+    unquoted = re.sub(_QUOTED, "x", rest)
+    if date := re.search(rf"(?<![\w.])(?:{_BARE_DATE})", unquoted):
+        raise QueryError(f"`where` would take {date[0]} for arithmetic. Write a date as '2025-03-31'.")
+    if any(
+        len(re.findall(_SIGN, part)) > 1
+        for part in re.split(r"(?i)\b(?:AND|OR|WHEN|THEN|ELSE)\b|,", unquoted)
+    ):
+        raise QueryError("`where` has two comparisons in a row. Join them with AND.")
     try:
-        return pl.sql_expr(sql)
+        return pl.sql_expr(rest)
     except pl.exceptions.PolarsError as error:
         raise QueryError(
             f"`where` is not a SQL condition: {str(error).splitlines()[0]}. Put text in single quotes, "
@@ -30,63 +135,45 @@ def _parse(sql: str) -> pl.Expr:
         ) from error
 
 
-def names_in(condition: pl.Expr | None) -> list[str]:
-    names = [] if condition is None else condition.meta.root_names()
-    if condition is not None and not names:
-        raise QueryError(
-            '`where` names no column. Write a name with spaces in double quotes: "Unit Price" > 5.'
+def _tests(found: re.Match[str]) -> Iterator[tuple[str, str]]:
+    """Yield the signs and values of a plain comparison, as if the column stood on the left."""
+    if found["low"]:
+        yield (
+            found["before"] if found["before"] == "<>" else found["before"].translate(_MIRRORED),
+            found["low"],
         )
-    return names
+    if found["high"]:
+        yield found["after"], found["high"]
+    if found["first"]:
+        yield from ((">=", found["first"]), ("<=", found["last"]))
+    yield from (("=", value) for value in re.findall(_VALUE, found["list"] or "", re.IGNORECASE))
 
 
-def passes(
-    condition: pl.Expr, columns: Sequence[pl.Series], marks: dict[str, str | None], format: str | None
-) -> pl.Series:
-    """A text column counts as numbers or dates if it has them and the condition allows it."""
-    failure = None
-    for forms in islice(product(*(_forms(column, marks[column.name], format) for column in columns)), 64):
-        try:
-            passed = pl.DataFrame(forms).select(condition).to_series()
-        except pl.exceptions.PolarsError as error:
-            failure = failure or error
-            continue
-        if passed.dtype != pl.Boolean:
-            raise QueryError(f"`where` must be true or false for each row, but it gives {passed.dtype}.")
-        return passed.fill_null(False)
-    reasons = [
-        str(failure).splitlines()[0].rstrip("."),
-        *filter(None, (_why_text(c, marks[c.name]) for c in columns)),
-    ]
-    raise QueryError(f"`where` cannot be evaluated: {'. '.join(reasons)}.")
+def _forms(operand: Operand, expression: str) -> list[pl.Series]:
+    """Return the types that a column could have in a function or a Polars expression, the best first.
 
-
-def _forms(column: pl.Series, mark: str | None, format: str | None) -> list[pl.Series]:
-    """Return the types that a column could have in the condition, the most meaningful first."""
-    if column.dtype.is_temporal():
-        return [column, column.cast(pl.String)]
-    if not is_text(column):
-        return [column, trimmed(column)]
-    text = per_distinct(column, trimmed)
-    if dates.looks_like_dates(text):
-        moments = per_distinct(text, lambda values: dates.parse_moments(values, format))
-        return [moments, moments.cast(pl.String).str.strip_suffix(".000000")]
-    if matches(text.unique().drop_nulls(), "true|false").all():
-        return [text, per_distinct(text, lambda values: matches(values, "true"))]
-    numbers = per_distinct(text, lambda values: _numbers(values, mark))
-    if numbers.count() < text.count():
+    Numbers and dates may stand as text too, as `LIKE` needs, but not where that would sort them wrongly.
+    """
+    column = re.escape(f'col("{operand.column.name}")')
+    is_sorted = re.search(rf"\({column}\) [<>]|[<>]=? \({column}\)|{column}\.is_between", expression)
+    text = operand.spread(operand.text)
+    if operand.has_dates:
+        moments = operand.spread(operand.moments)
+        is_iso = not re.search(r'(?<!col\()"(?![0-9]{4}-[0-9]{2}-[0-9]{2}\b)[0-9]', expression)
+        as_text = moments.cast(pl.String).str.strip_suffix(".000000")
+        return [moments, as_text] if is_iso or not is_sorted else [moments]
+    if not is_text(operand.column):
+        return [operand.column] if is_sorted else [operand.column, text]
+    if matches(operand.text.drop_nulls(), "true|false").all():
+        return [text, operand.spread(matches(operand.text, "true"))]
+    if not operand.has_numbers:
         return [text]
-    return [text, numbers] if matches(text.unique(), "0[0-9]+").any() else [numbers, text]
+    whole = operand.numbers.cast(pl.Int64, strict=False)
+    is_whole = whole.cast(amounts.EXACT).equals(operand.numbers)
+    numbers = operand.spread(whole if is_whole else operand.numbers.cast(pl.String).cast(pl.Float64))
+    return [numbers] if is_sorted else [text, numbers] if operand.has_codes else [numbers, text]
 
 
-def _numbers(values: pl.Series, mark: str | None) -> pl.Series:
-    exact = amounts.parse(values, mark, percent=True)
-    whole = exact.cast(pl.Int64, strict=False)
-    return whole if whole.cast(amounts.EXACT).equals(exact) else exact.cast(pl.String).cast(pl.Float64)
-
-
-def _why_text(column: pl.Series, mark: str | None) -> str | None:
-    values = trimmed(column).unique(maintain_order=True).drop_nulls()
-    odd = values.filter(_numbers(values, mark).is_null())
-    if len(odd) and amounts.is_open(odd).all():
-        return f"{column.name!r} has {odd[0]!r}, which needs `decimal`"
-    return f"{column.name!r} is text, since it has {odd[0]!r}" if 0 < len(odd) < len(values) else None
+def _is_nearly_numbers(operand: Operand) -> bool:
+    has_some = operand.numbers.count() > 0 or amounts.is_open(operand.text).any()
+    return bool(has_some) and not operand.has_numbers and not operand.has_dates
