@@ -1,6 +1,8 @@
 """`huim.inspect`."""
 
 from decimal import Decimal
+from os import PathLike
+from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -8,16 +10,19 @@ import polars as pl
 
 from huim.api.mining import mine
 from huim.data.columns import amounts
+from huim.data.reading import Step
 from huim.data.transactions import Transactions
-from huim.errors import LimitError
+from huim.errors import LimitError, OutputError
 from huim.options import ReadOptions
 from huim.options.reading import INSPECTION_SECONDS
 from huim.options.signatures import documented
 from huim.readers import Source, read
+from huim.readers.config import config_text
 from huim.results.inspection import Inspection
 from huim.search.totals import item_totals
 from huim.support.arrays import starts_of
 from huim.support.forks import fork_safe
+from huim.writers.targets import check_target, opened
 
 SIZES = (10, 100, 1000)
 
@@ -25,7 +30,11 @@ SIZES = (10, 100, 1000)
 @fork_safe
 @documented(ReadOptions)
 def inspect(
-    source: Source, *, time_limit: float = INSPECTION_SECONDS, **options: Unpack[ReadOptions]
+    source: Source,
+    *,
+    time_limit: float = INSPECTION_SECONDS,
+    save: str | PathLike[str] | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Inspection:
     """Show how the data is read, what is in it, and which thresholds are worth trying.
 
@@ -35,6 +44,8 @@ def inspect(
         Anything that `huim.read` takes. To ask several questions, read once and pass the `Transactions`.
     time_limit
         The seconds that each of the three searches for a threshold may take.
+    save
+        A TOML file to write the reading to. As `config`, it reads later files in the same way.
     {options}
 
     Raises
@@ -43,6 +54,8 @@ def inspect(
         If the data cannot be read, or could be read in more than one way.
     QueryError
         If an option is invalid, or the options contradict each other.
+    OutputError
+        If the reading cannot be saved.
 
     Examples
     --------
@@ -50,6 +63,8 @@ def inspect(
     'Quantity x (Unit Price - Unit Cost)'
     """
     data = read(source, options)
+    if save is not None:
+        save_reading(data, options, save)
     utilities, reading = data.baskets.utilities, data.reading
     best_items = _best_items(data)
     thresholds, unfinished = _thresholds(data, time_limit)
@@ -68,7 +83,30 @@ def inspect(
         thresholds=thresholds,
         unfinished=unfinished,
         notes=data.notes,
+        steps=_steps(data),
+        utility_kind=data.utility_kind,
+        currency=data.currency,
+        period=data.period,
+        filters=tuple(map(str, data.filters)),
     )
+
+
+def save_reading(data: Transactions, options: ReadOptions, target: str | PathLike[str]) -> None:
+    """Write the config that reads other files as these options have read the data."""
+    path = Path(target).expanduser()
+    if path.suffix.lower() != ".toml":
+        raise OutputError(f"`save` writes a TOML file, so its name must end in .toml, which {path} does not.")
+    check_target(path)
+    text = config_text(data, options, path.parent)
+    with opened(path) as file:
+        file.write(text.encode())
+
+
+def _steps(data: Transactions) -> tuple[Step, ...]:
+    """Return the reader's steps, and one more for what was filtered out after reading."""
+    steps = data.reading.steps if data.reading else ()
+    later = data.total_utility - sum(step.amount for step in steps)
+    return (*steps, Step("Filtered out after reading", 0, Decimal(later))) if steps and later else steps
 
 
 def _lengths(data: Transactions) -> dict[str, float]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from huim.options import Options
 
-KEYWORDS = {*Options.__annotations__, "stream", "format", "measures", "long", "spark"}
+KEYWORDS = {*Options.__annotations__, "stream", "format", "measures", "long", "save", "spark"}
 """The names that are flags. Each command adds its own."""
 
 

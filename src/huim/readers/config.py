@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
+from huim.data.transactions import Transactions
 from huim.errors import InputError, OutputError
 from huim.options import ReadOptions
 from huim.options.signatures import one_of
@@ -27,9 +28,11 @@ def with_config(options: ReadOptions) -> ReadOptions:
     return cast(ReadOptions, given if path is None else _load(path) | given)
 
 
-def config_text(keywords: Mapping[str, Any], folder: Path) -> str:
-    """Return the text of a config that is to lie in this folder."""
+def config_text(data: Transactions, options: ReadOptions, folder: Path) -> str:
+    """Return a config, to lie in this folder, that reads as these options have read the data."""
     import tomli_w
+
+    keywords = {**with_config(options), **(data.reading.keywords if data.reading else {})}
 
     def from_folder(file: str) -> str:
         with suppress(ValueError):  # On Windows there is no way from one drive to another.

@@ -1,5 +1,6 @@
 """A first look at some data: how it was read, what is in it, and which thresholds are worth trying."""
 
+import datetime
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from decimal import Decimal
 
 import polars as pl
 
+from huim.data.reading import Step
 from huim.results.base import Result
 from huim.writers.table import table
 from huim.writers.views import text_as_html
@@ -46,6 +48,12 @@ class Inspection(Result):
     unfinished: tuple[int, ...]
     """The sizes for which the search ran out of time."""
     notes: tuple[str, ...]
+    steps: tuple[Step, ...] = ()
+    """The way from the file's gross total to `total_utility`: each step's `label`, `rows` and `amount`."""
+    utility_kind: str = "utility"
+    currency: str | None = None
+    period: tuple[datetime.date, datetime.date] | None = None
+    filters: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return "\n".join([*self.description(), *self.suggestions()])
@@ -58,6 +66,9 @@ class Inspection(Result):
         for title, fact in self._facts():
             line = f"{title:<12}{visible(fact)}"
             yield textwrap.fill(line, width, subsequent_indent=" " * 12) if width else line
+        if len(self.steps) > 1:
+            yield "\nFrom the file's total to the utility"
+            yield from table([self._way_to_total()], (), width)
         if self.items:
             yield "\nBest items"
             yield from table([self.best_items.head(ITEMS_SHOWN).rename({"count": "baskets"})], (), width)
@@ -70,6 +81,15 @@ class Inspection(Result):
         for size in self.unfinished[:1]:
             yield f"The best {size:,} take longer to find. Try `max_length=3`, or a higher `time_limit`."
 
+    def _way_to_total(self) -> pl.DataFrame:
+        steps = [*self.steps, Step(self.utility_kind.title(), 0, Decimal(self.total_utility))]
+        places = max(-min(0, int(step.amount.normalize().as_tuple().exponent)) for step in steps)
+        rows = [(label, rows or None, amount) for label, rows, amount in steps]
+        schema = pl.Schema(
+            {"step": pl.String, "rows": pl.Int64, "amount": pl.Decimal(38, places and max(2, places))}
+        )
+        return pl.DataFrame(rows, schema, orient="row")
+
     def _facts(self) -> Iterator[tuple[str, str]]:
         if self.source:
             yield "File", self.source
@@ -78,14 +98,22 @@ class Inspection(Result):
                 yield role.title(), self.columns[role]
         if self.formula:
             yield "Utility", self.formula
+        if self.period:
+            yield "Period", "{} to {}".format(*self.period)
+        if self.filters:
+            yield "Filters", "; ".join(self.filters)
         refunds = f", of which {self.refund_baskets:,} hold only refunds" if self.refund_baskets else ""
         yield "Baskets", f"{self.baskets:,}{refunds}"
         yield "Items", f"{self.items:,}"
         if self.lengths:
             text = "{min:,} to {max:,} items; median {median:,}, mean {mean:,.1f}, 99% have at most {p99:,}"
             yield "Lengths", text.format_map(self.lengths)
-        yield "Total", f"{self.total_utility:,}"
+        yield "Total", " ".join(filter(None, [f"{self.total_utility:,}", self.currency, self.utility_kind]))
         yield "Losses", f"{self.losses:,}, netted in the total" if self.losses else "none"
         if self.columns:
-            counts = [f"{count:,} {LEFT_OUT[reason]}" for reason, count in self.left_out.items() if count]
+            counts = [
+                f"{count:,} {LEFT_OUT.get(reason, reason)}"
+                for reason, count in self.left_out.items()
+                if count
+            ]
             yield "Left out", "rows: " + ", ".join(counts) if counts else "no rows"

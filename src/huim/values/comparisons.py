@@ -1,4 +1,4 @@
-"""Comparing a column with a value by what both mean: dates as dates and numbers as numbers, however quoted."""
+"""Comparing a column with a value by what both mean: dates as dates, and numbers as numbers."""
 
 import datetime
 import operator
@@ -134,7 +134,7 @@ class Operand:
         )
 
     def _span(self, comparison: Comparison) -> tuple[datetime.datetime, datetime.datetime]:
-        """Return the first moment of the year, month, day or instant that the value names, and the next one's."""
+        """Return where the year, month, day or instant that the value names begins and ends."""
         text, length = comparison.value.strip(), "1d"
         if partial := re.fullmatch(r"([12][0-9]{3})(?:[-/]([0-9]{1,2}))?", text):
             text, length = f"{partial[1]}-{partial[2] or 1}-1", "1mo" if partial[2] else "1y"

@@ -115,7 +115,8 @@ def _parse(sql: str, comparisons: list[Comparison]) -> pl.Expr:
         if found["name"] is None:  # quoted text, which is passed over
             return found[0]
         tests = [verdict(found["name"], *test) for test in _tests(found)]
-        return f"{found['lead']} ({'NOT' if found['not'] else ''} ({(' OR ' if found['list'] else ' AND ').join(tests)})) "
+        joined = (" OR " if found["list"] else " AND ").join(tests)
+        return f"{found['lead']} ({'NOT' if found['not'] else ''} ({joined})) "
 
     rest = _PLAIN.sub(judged, sql.strip())
     unquoted = re.sub(_QUOTED, "x", rest)
