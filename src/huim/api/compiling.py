@@ -15,7 +15,7 @@ from huim.support.forks import fork_safe
 
 NICKNAMES = {"sse4": "x86-64-v2", "avx2": "x86-64-v3", "avx512": "x86-64-v4"}
 
-log = logging.getLogger("huim.compiling")
+log = logging.getLogger("huim")
 
 
 class Compiled(NamedTuple):

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from huim.cli.first_run import share_the_compiling
 from huim.cli.group import INTERRUPTED, huim
 
 
@@ -25,6 +26,7 @@ def main() -> NoReturn:
         signal.signal(signal.SIGINT, _interrupt_once)
     status: list[int] = []
     atexit.register(_skip_teardown, status)  # Registered first, so it runs last.
+    share_the_compiling(sys.argv[1:])
     try:
         # Click would expand patterns on Windows, quoted ones too. The readers expand those that name files.
         huim.main(prog_name="huim", windows_expand_args=False)

@@ -67,6 +67,13 @@ class Callee(types.Callable, types.Opaque):  # type: ignore[misc]
 register_model(Callee)(models.OpaqueModel)
 
 
+class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
+    def post_process(self, rewrites: Any, code: Any) -> Any:
+        """Skip the slow search for `with` blocks and dicts, which kernels do not have."""
+        unused = interpreter.peep_hole_delete_with_exit, interpreter.peep_hole_fuse_dict_add_updates
+        return super().post_process([rewrite for rewrite in rewrites if rewrite not in unused], code)
+
+
 class _Context(typing.Context):  # type: ignore[misc]
     """Knows our callees, and remembers its answers, since inference asks each question many times."""
 
@@ -94,13 +101,15 @@ def typing_context() -> Any:
 
 def infer(function: Callable[..., Any], arguments: tuple[Any, ...], inline: bool) -> Typed:
     identity = bytecode.FunctionIdentity.from_function(function)
-    code = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    code = _Interpreter(identity).interpret(bytecode.ByteCode(identity))
     _settle_tests_for_none(code, arguments)
     code = ssa.reconstruct_ssa(code)
     code._definitions = ir_utils.build_definitions(code.blocks)
     variables, returns, calls, _ = typed_passes.type_inference_stage(
         typing_context(), cpu_target.target_context, code, arguments, None
     )
+    if isinstance(returns, types.Optional):
+        raise TypeError(f"{function.__name__} returns a value on some paths and None on others")
     code = typed_passes.PreLowerStripPhis()._strip_phi_nodes(code)
     code._definitions = ir_utils.build_definitions(code.blocks)
     descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(

@@ -45,7 +45,7 @@ class Kernel:
     def __init__(self, function: Callable[..., Any], shapes: tuple[Any, ...]) -> None:
         self._function, self._shapes = function, shapes
         versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, COMPILER
-        system = llvm.get_process_triple().split("-")[:3], sys.abiflags if hasattr(sys, "abiflags") else ""
+        system = llvm.get_process_triple(), getattr(sys, "abiflags", "")
         checks = bool(numba.config.BOUNDSCHECK)
         self._key = repr((fingerprint(function), list(map(_spelled, shapes)), versions, system, checks))
 

@@ -91,8 +91,30 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         self._singly_assigned_vars.update(name for name in first if len(definitions[name]) == 1)
 
     def getvar(self, name: str) -> Any:
-        self._alloca_var(name, self.typeof(name))
+        if name not in self.varmap:
+            with self.builder.goto_block(self.function.entry_basic_block):
+                self.varmap[name] = self.builder.alloca(self.context.get_value_type(self.typeof(name)))
         return self.varmap[name]
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        if name in self._singly_assigned_vars:
+            self._blk_local_varmap[name] = value
+        else:
+            self.builder.store(value, self.getvar(name))
+
+    def lower_binop(self, kind: Any, expression: Any, operation: Any) -> Any:
+        """Numba's own would work out the signature again."""
+        signature = self.fndesc.calltypes[expression]
+        operands = list(map(self._cast_var, (expression.lhs, expression.rhs), signature.args))
+        result = self.context.get_function(operation, signature)(self.builder, operands)
+        return self.context.cast(self.builder, result, signature.return_type, kind)
+
+    def lower_expr(self, kind: Any, expression: Any) -> Any:
+        if expression.op in ("pair_first", "pair_second"):  # a loop's next value, and whether there is one
+            pair, part = self.typeof(expression.value.name), expression.op == "pair_second"
+            value = self.builder.extract_value(self.loadvar(expression.value.name), int(part))
+            return self.context.cast(self.builder, value, pair.second_type if part else pair.first_type, kind)
+        return super().lower_expr(kind, expression)
 
     def _lower_call_normal(self, callee: Any, call: Any, signature: Any) -> Any:
         if not isinstance(callee, Callee):
@@ -103,10 +125,13 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         if kinds and isinstance(kinds[0], types.StarArgUniTuple | types.StarArgTuple):
             values = [self.context.make_tuple(builder, kinds[0], values)]
         function = self.library.function(typed)
-        status, result = self.call_conv.call_function(builder, function, signature.return_type, kinds, values)
-        with cgutils.if_unlikely(builder, status.is_error):
-            self.call_conv.return_status_propagate(builder, status)
-        return result
+        # A function takes a place for its result and one for an exception, and returns a status.
+        with builder.goto_block(self.function.entry_basic_block):
+            result = builder.alloca(function.args[0].type.pointee)
+        status = builder.call(function, [result, self.function.args[1], *values])
+        with cgutils.if_unlikely(builder, builder.icmp_signed(">", status, status.type(0))):
+            builder.ret(status)
+        return self.context.get_returned_value(builder, signature.return_type, builder.load(result))
 
 
 @lower_constant(Callee)

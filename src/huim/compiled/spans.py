@@ -56,9 +56,8 @@ def address(context: Any, builder: Any, span: Any, index: Any, count: int = 1) -
 
 
 def make_span(context: Any, builder: Any, kind: SpanType, data: Any, size: Any) -> Any:
-    span = cgutils.create_struct_proxy(kind)(context, builder)
-    span.data, span.size = builder.bitcast(data, span.data.type), size
-    return span._getvalue()
+    pointer = context.get_data_type(kind.dtype).as_pointer()
+    return cgutils.make_anonymous_struct(builder, [builder.bitcast(data, pointer), size])
 
 
 @unbox(SpanType)
@@ -116,22 +115,18 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @lower_builtin(operator.getitem, SpanType, types.slice2_type)
 def _slice(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    span, bounds = arguments[0], context.make_helper(builder, types.slice2_type, arguments[1])
-    size = builder.extract_value(span, 1)
-    is_open = builder.icmp_signed("==", bounds.stop, WORD(types.int64.maxval))
-    stop = builder.select(is_open, size, bounds.stop)
+    (data, size), (start, stop) = (cgutils.unpack_tuple(builder, value, 2) for value in arguments)
+    stop = builder.select(builder.icmp_signed("==", stop, WORD(types.int64.maxval)), size, stop)  # `a[i:]`
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, stop, builder.add(size, WORD(1)))
-        cgutils.do_boundscheck(context, builder, bounds.start, builder.add(stop, WORD(1)))
-    data = builder.gep(builder.extract_value(span, 0), [bounds.start])
-    return make_span(context, builder, signature.return_type, data, builder.sub(stop, bounds.start))
+        cgutils.do_boundscheck(context, builder, start, builder.add(stop, WORD(1)))
+    data = builder.gep(data, [start])
+    return make_span(context, builder, signature.return_type, data, builder.sub(stop, start))
 
 
 @lower_builtin("getiter", SpanType)
 def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    iterator = context.make_helper(builder, signature.return_type)
-    iterator.span, iterator.index = arguments[0], cgutils.alloca_once_value(builder, WORD(0))
-    return iterator._getvalue()
+    return cgutils.make_anonymous_struct(builder, [arguments[0], cgutils.alloca_once_value(builder, WORD(0))])
 
 
 @lower_builtin("iternext", SpanIteratorType)
