@@ -1,4 +1,4 @@
-"""The examples in docstrings, the README and docs/queries.md."""
+"""The examples in docstrings, the README and the manual."""
 
 import doctest
 import importlib
@@ -23,8 +23,10 @@ def test_docstrings(file, monkeypatch):
     assert (failed, attempted > 0) == (0, True)
 
 
-def test_queries_page():
-    failed, attempted = doctest.testfile(str(ROOT / "docs/queries.md"), module_relative=False)
+@pytest.mark.parametrize("page", ["queries.md", "data.md"])
+def test_pages(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    failed, attempted = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)
     assert (failed, attempted > 0) == (0, True)
 
 

@@ -84,11 +84,9 @@ class Inspection(Result):
     def _way_to_total(self) -> pl.DataFrame:
         steps = [*self.steps, Step(self.utility_kind.title(), 0, Decimal(self.total_utility))]
         places = max(-min(0, int(step.amount.normalize().as_tuple().exponent)) for step in steps)
-        rows = [(label, rows or None, amount) for label, rows, amount in steps]
-        schema = pl.Schema(
-            {"step": pl.String, "rows": pl.Int64, "amount": pl.Decimal(38, places and max(2, places))}
-        )
-        return pl.DataFrame(rows, schema, orient="row")
+        frame = pl.DataFrame(steps, ["step", "rows", "amount"], orient="row")
+        amounts = pl.Series([step.amount for step in steps], dtype=pl.Decimal(38, places and max(2, places)))
+        return frame.with_columns(pl.col("rows").replace(0, None), amount=amounts)
 
     def _facts(self) -> Iterator[tuple[str, str]]:
         if self.source:
