@@ -3,6 +3,7 @@
 A new verb, or an option with kernels of its own, gets a line here. A test checks that no kernel is missed.
 """
 
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ import polars as pl
 import huim
 from huim.generator import export
 
-# One for each form of the search. The wide data has too many items for a dense root, and the narrow has not.
+# Results hold their items in 8, 16 or 32 bits, by the size of the catalogue. Up to 63 the search starts dense.
+CATALOGUE_SIZES = 20, 300, 70_000
+
 QUERIES: list[dict[str, Any]] = [
-    {},
+    {"top_k": 10},
     {"min_utility": "1%"},
     {"min_utility": "1%", "kind": "closed"},
     {"min_utility": "1%", "kind": "maximal"},
@@ -27,35 +30,55 @@ QUERIES: list[dict[str, Any]] = [
 
 def rehearse(folder: Path) -> None:
     """Use all of the library. The files go into the folder."""
-    for n_items in (20, 300):
-        sales = _read(huim.generate(baskets=1000, items=n_items, basket_length=5, seed=1), folder)
+    for size in CATALOGUE_SIZES:
+        generated = huim.generate(baskets=1000, items=min(size, 300), basket_length=5, seed=1)
+        lines = _export(generated, size)
+        (folder / "sales.txt").write_bytes(b"".join(text.tobytes() for text in export.spmf_text(generated)))
+        lines.sample(fraction=1, shuffle=True, seed=1).write_csv(folder / "sales.csv")
+        huim.inspect(folder / "sales.csv")
+
+        sales = huim.read(folder / "sales.csv", category="category")
         _search(sales)
         _analyse(sales, folder)
+        numbered = [lines.cast({"item": kind}) for kind in (pl.Int32, pl.Int64)]
+        for source in (folder / "sales.txt", *numbered):
+            _show(huim.mine(source), folder)
 
 
-def _read(generated: huim.Transactions, folder: Path) -> huim.Transactions:
-    (folder / "sales.txt").write_bytes(b"".join(text.tobytes() for text in export.spmf_text(generated)))
-    huim.read(folder / "sales.txt")
+def _export(generated: huim.Transactions, size: int) -> pl.DataFrame:
+    """Return order lines with customers, dates and categories, and cheap items to fill the catalogue."""
     lines = pl.concat(export.order_lines(generated))
-    huim.read(lines)
-    lines.sample(fraction=1, shuffle=True, seed=1).write_csv(folder / "sales.csv")
-    huim.inspect(folder / "sales.csv")
-    return huim.read(folder / "sales.csv")
+    rare = pl.int_range(300, max(300, size)) + 1
+    rest = pl.select(order_id=10_000 + rare // 50, item=rare, quantity=1, unit_price=1)
+    order = pl.col("order_id")
+    return pl.concat([lines, rest], how="vertical_relaxed").with_columns(
+        customer=order % 97,
+        date=pl.lit(date(2025, 1, 1)) + pl.duration(days=order % 365),
+        category=pl.format("group {}", pl.col("item") % 7),
+    )
 
 
 def _search(sales: huim.Transactions) -> None:
     for query in QUERIES:
         huim.mine(sales, **query)
-        huim.count(sales, **query or {"top_k": 10})
+        huim.count(sales, **query)
     first, *others = huim.mine(sales).to_polars()["itemset"][0]
     huim.mine(sales, include=[first], exclude=others, top_k=10)
     huim.explain(sales, [first, *others])
 
 
 def _analyse(sales: huim.Transactions, folder: Path) -> None:
-    best = huim.mine(sales)
+    sales.split("quarter")
+    sales.to_polars()
+    best = huim.mine(sales.filter(until="2025-06-30"))
+    best.evaluate(sales.filter(since="2025-07-01"))
+    _show(best, folder)
+
+
+def _show(best: huim.Itemsets, folder: Path) -> None:
     best.measures()
     best.advice()
+    best.to_polars(long=True)
     best.rules().write(folder / "rules.csv")
     for name in ("best.txt", "best.csv", "best.jsonl"):
         best.write(folder / name)
