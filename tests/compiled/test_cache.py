@@ -6,6 +6,7 @@ import sys
 import time
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
+from enum import IntEnum
 from types import ModuleType
 
 import numpy as np
@@ -25,7 +26,7 @@ def output_of(script):
 
 
 def module(source):
-    made = ModuleType("elsewhere")
+    made = ModuleType(__name__)
     made.compiled = compiled
     exec(source, vars(made))
     return made
@@ -38,11 +39,7 @@ def test_a_change_anywhere_in_a_kernels_reach_is_noticed(run):
     def call(by=1, sign="+", most=10, before=""):
         other = module(before + callee.format(by=by, sign=sign))
         other.limits = module(f"MOST = 0, {most}")
-        sys.modules["elsewhere"] = other
-        try:
-            return run(source, other=other)
-        finally:
-            del sys.modules["elsewhere"]
+        return run(source, other=other)
 
     assert call() == (11, True)
     assert call(before="# A comment, and code that is not reached.\nLEAST = 3\n") == (11, False)
@@ -72,6 +69,14 @@ def test_constants_in_arrays_and_closures_are_noticed(run):
     assert run(source, 1500, TABLE=np.zeros(3000, np.int64), MORE=1) == (1, True)
     assert run(source, 1500, TABLE=np.zeros(3000, np.int64), MORE=2) == (2, True)
     assert run(source, 1500, TABLE=1 * (np.arange(3000) == 1500), MORE=2) == (3, True)
+
+
+def test_an_enums_values_are_noticed(run):
+    for value in (1, 2):
+        assert run("@kernel\ndef call(): return Kind.A + 0", Kind=IntEnum("Kind", {"A": value})) == (
+            value,
+            True,
+        )
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@
   option that a query does not use costs it nothing.
 - There is no recursion, and no inner function, `raise` or `assert`. A result is never "a value or None".
 - Callees and constants may come from any module. A constant is compiled in, and the cache notices a change.
+  Only what emits LLVM instructions, as `primitives` does, must be in this folder.
 - `NUMBA_BOUNDSCHECK=1` checks every access, and has cache entries of its own.
 
 `kernels` looks for a kernel in the `cache`, by its `fingerprint`. Failing that it is compiled, by Numba's own

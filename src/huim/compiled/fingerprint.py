@@ -6,6 +6,7 @@ File names, line numbers, comments and docstrings are left out, so an edit compi
 
 import hashlib
 from collections.abc import Callable, Iterator
+from enum import Enum, EnumType
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -14,7 +15,7 @@ import numpy as np
 
 INLINE = "huim_inline"  # The attribute that marks a compiled function. It says whether callers copy it in.
 
-_CONSTANTS = int, float, complex, str, bytes, np.generic, np.dtype, type(None)
+_CONSTANTS = int, float, complex, str, bytes, np.generic, np.dtype, Enum, type(None)
 
 
 def digest(content: bytes) -> str:
@@ -35,7 +36,7 @@ def _describe(value: Any, names: tuple[str, ...], seen: dict[Any, int]) -> Any:
         return value
     if isinstance(value, tuple):
         return getattr(value, "_fields", None), [_describe(part, names, seen) for part in value]
-    if isinstance(value, frozenset):
+    if isinstance(value, frozenset | EnumType):
         return sorted(map(repr, value))
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, digest(value.tobytes())

@@ -89,7 +89,7 @@ def _outlook(folder: Path | None) -> str:
     if folder:
         return "Each part is compiled once, when it is first needed."
     return (
-        f"{cache.user_folder()} cannot be written, so this happens every time. "
+        f"{cache.user_folder()} cannot be written, or kept from other users, so this happens every time. "
         "Set HUIM_CACHE_DIR to a folder that can."
     )
 

@@ -74,6 +74,8 @@ class _Whole:
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
+    """Writes one function. It does what Numba's does in fewer instructions, since each costs time later."""
+
     @property
     def call_conv(self) -> Any:
         return self.library.ours.call_conv
@@ -126,6 +128,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
             values = [self.context.make_tuple(builder, kinds[0], values)]
         function = self.library.function(typed)
         # A function takes a place for its result and one for an exception, and returns a status.
+        # That is positive if a bounds check failed.
         with builder.goto_block(self.function.entry_basic_block):
             result = builder.alloca(function.args[0].type.pointee)
         status = builder.call(function, [result, self.function.args[1], *values])
