@@ -13,8 +13,10 @@ PAGE = Path(__file__).with_name("api.md")
 GROUPS = {"reading": ReadOptions, "query": QueryOptions, "running": RunOptions}
 INTRODUCTION = """# API reference
 
-`help(huim.mine)` shows the same for each name, with an example. Keywords default to `None`, which means "not given", and each
-is also a flag. [Spark](spark.md) has its own page. `python docs/make_api.py` writes this one.
+`help(huim.mine)` shows the same for each name, with an example.
+Keywords default to `None`, which means "not given", and each is also a flag.
+[Spark](spark.md) has its own page.
+`python docs/make_api.py` writes this one.
 """
 
 
@@ -50,7 +52,8 @@ def _signature(function: object) -> str:
         for one in parameters
         if one.name != "self" and (one.kind != one.KEYWORD_ONLY or one.default is not None)
     ]
-    return f"({', '.join(shown + ['...'] * any(one.kind == one.KEYWORD_ONLY and one.default is None for one in parameters))})"
+    has_more = any(one.kind == one.KEYWORD_ONLY and one.default is None for one in parameters)
+    return f"({', '.join(shown + ['...'] * has_more)})"
 
 
 def _summary(member: object) -> str:
@@ -80,7 +83,9 @@ def _described(member: object) -> Iterator[str]:
 
 def _methods(kind: type) -> Iterator[str]:
     own = {
-        name: member for name, member in vars(kind).items() if inspect.isfunction(member) and name[0] != "_"
+        name: member
+        for name, member in vars(kind).items()
+        if inspect.isfunction(member) and name[0] != "_" and member.__doc__
     }
     if own:
         yield _table(

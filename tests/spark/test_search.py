@@ -15,6 +15,7 @@ from huim.spark import baskets, nodes, planner
 from huim.spark.planner import Planner, Sizing
 from huim.spark.search import Search
 from tests import reference
+from tests.mining.level_cases import random_case, unordered
 from tests.mining.random_cases import random_baskets, random_query
 from tests.spark.in_memory import spread
 
@@ -34,7 +35,8 @@ def searched(data, sizing=ROOMY, keep=True, **options):
 
 def rows(search, data):
     batches = [*search.held, *(found for bag in search.stored for found in bag.values())]
-    return reference.rows(to_frame(in_order(batches, len(data.supports)), data.catalogue, len(data)))
+    found = in_order(batches, len(data.supports), average=search.goal.average)
+    return reference.rows(to_frame(found, data.catalogue, len(data)))
 
 
 def test_random_queries(monkeypatch):
@@ -54,6 +56,34 @@ def test_random_queries(monkeypatch):
         assert (rows(search, data), search.size) == (expected, len(expected)), (seed, query)
         if seed % 4 == 0:
             assert searched(data, sizing, keep=False, **query).size == len(expected), (seed, query)
+
+
+def test_levels_and_averages(monkeypatch):
+    monkeypatch.setattr(baskets, "BLOCK", 100)
+    monkeypatch.setattr(planner, "MOST_NODES", 10**6)
+    for seed in range(SEEDS // 2):
+        local, query, expected = random_case(rng := random.Random(seed))
+        asked = resolve(check(query)[0], data := spread(local, seed), assume=False)
+        data = baskets.expanded(data, asked.catalogue, asked.goal.exclude)
+        memory = rng.choice([2**30, 20_000, max(3000, 200 * len(local))])
+        search = Search(data, asked.goal, check(query)[1].limits, Sizing(2, rng.choice([1, 3, 8]), memory, 1))
+        search.run(keep=True)
+        assert unordered(rows(search, data), query) == expected, (seed, query)
+
+
+@pytest.mark.parametrize("algorithm", ["hui-miner", "eahui", "sfmhui"])
+def test_named_algorithms(algorithm):
+    for seed in range(SEEDS // 10):
+        rng = random.Random(seed)
+        listed = [basket for basket in random_baskets(rng, longest=8) if basket] or [{1: 1}]
+        query = random_query(rng, listed, reference.occurring(listed))
+        names = ["min_utility", "exclude", *["item_min_utility", "min_support"] * (algorithm == "sfmhui")]
+        query = {name: query[name] for name in names if name in query}
+        data = spread(huim.read(listed), seed)
+        search = searched(data, replace(ROOMY, algorithm=algorithm), **query)
+        assert rows(search, data) == reference.mine(listed, **query), (seed, query)
+    with pytest.raises(huim.LimitError, match="never divides"):
+        searched(spread(huim.read([{1: 1, 2: 1}] * 99)), replace(ROOMY, memory=2000, algorithm=algorithm))
 
 
 def planned(data, sizing, **query):

@@ -3,6 +3,7 @@
 from huim.analysis.index import Index
 from huim.data.alignment import aligned
 from huim.data.catalogue import Catalogue
+from huim.data.levels import expanded, levelled
 from huim.data.transactions import Transactions
 from huim.errors import InputError
 from huim.options import ReadOptions
@@ -10,9 +11,19 @@ from huim.readers import Source, read
 from huim.search.data import Found, code_type
 
 
+def in_codes_of(first: Transactions, source: Source, options: ReadOptions) -> Transactions:
+    """Read other data, and give it the codes of the first, with its categories if those have codes."""
+    data = comparable(source, options, first.plain.catalogue)
+    if first.plain is first:
+        return data
+    catalogue = levelled(data.catalogue)
+    left_out = [code for label in first.excluded for code in catalogue.codes_matching(label)]
+    return aligned(expanded(data, catalogue, left_out), first.catalogue)
+
+
 def comparable(source: Source, options: ReadOptions, known: Catalogue) -> Transactions:
     """Read other data, and give it the item codes of the known catalogue."""
-    other = read(source, options)
+    other = read(source, options).plain
     data = aligned(other, known)
     if len(known) and len(other.catalogue) and len(data.catalogue) == len(known) + len(other.catalogue):
         raise InputError(

@@ -8,6 +8,8 @@ import polars as pl
 from huim.compiled import clock
 from huim.data.columns import to_frame
 from huim.data.findings import Stats
+from huim.data.levels import expanded
+from huim.data.transactions import Transactions
 from huim.errors import Interrupted, LimitError
 from huim.options import Options
 from huim.options.signatures import documented
@@ -17,6 +19,7 @@ from huim.readers import Source, read
 from huim.results.itemsets import Itemsets
 from huim.search.data import Found
 from huim.search.order import in_order
+from huim.support.usage import peak_memory
 
 
 @documented(Options)
@@ -121,18 +124,21 @@ def stream(source: Source, **options: Unpack[Options]) -> Iterator[pl.DataFrame]
     2
     """
     watch = _start(source, options, keep=True)
-    return (to_frame(batch, watch.data.catalogue, len(watch.data)) for batch in watch.batches())
+    catalogue, size, average = watch.data.catalogue, len(watch.data), watch.asked.goal.average
+    return (to_frame(batch, catalogue, size, average) for batch in watch.batches())
 
 
-def batches(source: Source, **options: Unpack[Options]) -> Iterator[Found]:
-    """Like `stream`, but as arrays of item codes."""
-    return _start(source, options, keep=True).batches()
+def batches(source: Source, **options: Unpack[Options]) -> tuple[Iterator[Found], Transactions]:
+    """Like `stream`, but as arrays of item codes, with the data that they are codes of."""
+    watch = _start(source, options, keep=True)
+    return watch.batches(), watch.data
 
 
 def _start(source: Source, options: Options, keep: bool, hold: bool = False) -> Watch:
     query, settings = check(options, hold)
-    data = read(source, query.reading)
-    return Watch(data, resolve(query, data, assume=hold and settings.algorithm == "auto"), settings, keep)
+    data = read(source, query.reading).plain
+    asked = resolve(query, data, assume=hold and settings.algorithm == "auto")
+    return Watch(expanded(data, asked.catalogue, asked.goal.exclude), asked, settings, keep)
 
 
 def _first(watch: Watch) -> list[Found]:
@@ -142,7 +148,11 @@ def _first(watch: Watch) -> list[Found]:
 def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:
     data, asked, settings, run = watch.data, watch.asked, watch.settings, watch.run
     started = clock()
-    found = held[0] if held and run.is_ordered else in_order(held, data.baskets.n_items, settings.threads)
+    found = (
+        held[0]
+        if held and run.is_ordered
+        else in_order(held, data.baskets.n_items, settings.threads, asked.goal.average)
+    )
     sorting, pruned = clock() - started, dict(run.tallies)
     stats = Stats(
         algorithm=settings.algorithm,
@@ -153,6 +163,7 @@ def _answer(watch: Watch, held: list[Found], complete: bool) -> Itemsets:
         assumed=asked.assumed,
         phases={**run.phases, "sort": sorting},
         pruned=pruned,
+        peak_memory=peak_memory(),
     )
     notes = asked.notes
     if complete and found.size == 0:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @click.command(cls=Command)
 @search_flags
-@switch("--stats", RUNNING, "Say how long each phase took, and how many candidates there were.")
+@switch("--stats", RUNNING, "Say how long each phase took, the candidates, and the peak memory.")
 @switch("--measures", HEADING, "Add lift, bond, each item's part and the other measures.")
 @switch("--stream", HEADING, "Write any number of itemsets as they are found, unsorted, in little memory.")
 @long_flag
@@ -67,14 +67,10 @@ def _check_output(output: Output, measures: bool, long: bool, stats: bool, piece
     if piecemeal and (measures or stats or output.format == "html"):
         wanted = "--measures" if measures else "--stats" if stats else "A report"
         raise OutputError(f"{wanted} needs the whole answer at once. Leave out {piecemeal}.")
-    if output.format == "html":
-        from huim.report import require_extra
-
-        require_extra()
-    if measures or long:
+    if long:
         from huim.writers.itemsets import check_format
 
-        check_format(output.format, measures=measures, long=long)
+        check_format(output.format, long=long)
 
 
 def _mine(
@@ -103,15 +99,17 @@ def _stream(transactions: Transactions, options: dict[str, Any], output: Output,
     from huim.api.mining import batches
     from huim.support.wording import counted
     from huim.writers.itemsets import write_batches
+    from huim.writers.spmf import tags_for
 
     with output.opened() as sink:
-        size = write_batches(batches(transactions, **options), transactions, sink, output.format, long)
+        size = write_batches(*batches(transactions, **options), sink, output.format, tags_for(options), long)
     note(counted(size, "itemset") + (f", written to {output.path}." if output.path else "."))
 
 
 def _mine_on_spark(master: str, source: str, options: dict[str, Any], output: Output, long: bool) -> None:
     from huim.cli.on_spark import run
     from huim.writers.itemsets import write_rows
+    from huim.writers.spmf import tags_for
 
     with run(master, source, options) as frames, output.opened() as sink:
-        write_rows(frames, sink, output.format, long)
+        write_rows(frames, sink, output.format, tags_for(options), long)

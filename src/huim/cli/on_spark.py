@@ -32,7 +32,7 @@ def run(master: str, source: str, options: dict[str, Any]) -> Iterator[Iterator[
         _baskets(master, source, options) as (data, asking),
         mining.searched(data, asking, keep=True) as (_, asked, search),
     ):
-        yield to_frames(data, search.held, search.stored, search.size)
+        yield to_frames(data, search)
     note(f"{counted(search.size, 'itemset')}.")
     if asked.assumed:
         note(f"Assumed: {as_flags({name: asked.options[name] for name in asked.assumed})}")

@@ -43,4 +43,8 @@ def _extended(known: Catalogue, other: Catalogue) -> tuple[Catalogue, Codes]:
         theirs = levels.clear(len(other)) if other.categories is None else other.categories
         categories = pl.concat([levels, theirs.filter(is_new)], how="diagonal")[levels.columns]
     catalogue = replace(other, labels=labels, names=names, categories=categories, unit_profits=None)
+    if known.levels is not None and other.levels is not None:  # Only a search needs the parents.
+        catalogue = replace(
+            catalogue, levels=pl.concat([known.levels, other.levels.filter(is_new)]), parents=None
+        )
     return catalogue, codes.cast(pl.Int32).to_numpy()

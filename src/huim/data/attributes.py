@@ -12,9 +12,17 @@ from huim.errors import InputError, QueryError
 from huim.support.arrays import Codes, Ints
 from huim.support.wording import listed
 from huim.values import dates
-from huim.values.distinct import gather, per_distinct
+from huim.values.distinct import gather, matches, per_distinct
 from huim.values.headers import matching_column
 from huim.values.labels import plain_labels
+
+NOBODY = (
+    r"(?:guest|walk[- ]?in|anonymous|unknown|cash|counter|default)(?: (?:customer|client|sale|user)s?)?"
+    r"|no customer|gast|anonyme?|lauf(?:kunde|kundschaft)|barverkauf|barkunde|invité|passant|contant"
+    r"|client (?:de passage|comptoir)|an[oóô]nimo|invitado|público en general|consumidor final|ospite"
+    r"|cliente (?:contado|occasionale)"
+)
+"""What tills write where the customer is not known. Taken for one customer, it would hide every bundle."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,10 +90,13 @@ class AttributeTable:
 
     @cached_property
     def customers(self) -> Codes | None:
-        """A number for each row's customer, or -1 where it is blank."""
+        """A number for each row's customer, or -1 where it is blank or stands for nobody."""
         if self.customer is None:
             return None
-        return (self.labels(self.customer).rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy()
+        labels = self.labels(self.customer)
+        if labels.dtype == pl.String:
+            labels = labels.set(per_distinct(labels, lambda values: matches(values, NOBODY)), None)
+        return (labels.rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy()
 
 
 class Lines(NamedTuple):

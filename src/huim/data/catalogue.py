@@ -11,7 +11,7 @@ import polars as pl
 
 from huim.errors import QueryError
 from huim.options import as_list
-from huim.support.arrays import Codes
+from huim.support.arrays import Codes, Ints
 from huim.support.wording import listed
 from huim.values.distinct import distinct_rows
 from huim.values.headers import matching_column
@@ -39,6 +39,10 @@ class Catalogue:
     utility_kind: UtilityKind = "utility"
     currency: str | None = None
     """A symbol or a code, as the data writes it."""
+    parents: Ints | None = None
+    """Where the categories have codes too, after those of the items: each code's parent, or `NO_CATEGORY`."""
+    levels: pl.Series | None = None
+    """With `parents`, each code's level: "item", or the column that its category is from."""
 
     def __len__(self) -> int:
         return len(self.labels)

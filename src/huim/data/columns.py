@@ -17,10 +17,10 @@ from huim.values.distinct import codes_in
 Column = TypeVar("Column", pl.Series, pl.Expr)
 
 # Numbering the labels takes time for each of them, which a stream of small batches cannot pay each time.
-_LOOKUPS: WeakKeyDictionary[Catalogue, list["_Lookup"]] = WeakKeyDictionary()
+_LOOKUPS: WeakKeyDictionary[Catalogue, dict[str, "_Lookup"]] = WeakKeyDictionary()
 
 
-def to_frame(found: Found, catalogue: Catalogue, n_baskets: int) -> pl.DataFrame:
+def to_frame(found: Found, catalogue: Catalogue, n_baskets: int, average: bool = False) -> pl.DataFrame:
     """Give itemsets their labels and amounts."""
     columns = {
         "itemset": labelled(found.starts, found.items, catalogue),
@@ -31,7 +31,16 @@ def to_frame(found: Found, catalogue: Catalogue, n_baskets: int) -> pl.DataFrame
     }
     if catalogue.names is not None:
         columns["names"] = named(found.starts, found.items, catalogue)
-    return pl.DataFrame(columns)
+    if catalogue.levels is not None:
+        columns["levels"] = _lookups(catalogue)["levels"].lists(found.starts, found.items)
+    return with_averages(pl.DataFrame(columns)) if average else pl.DataFrame(columns)
+
+
+def with_averages(itemsets: pl.DataFrame) -> pl.DataFrame:
+    averages = itemsets["utility"].cast(pl.Float64) / itemsets["length"]
+    return itemsets.clone().insert_column(
+        itemsets.get_column_index("support") + 1, averages.rename("average_utility")
+    )
 
 
 def lists(starts: Ints, values: Array) -> pl.Series:
@@ -41,12 +50,12 @@ def lists(starts: Ints, values: Array) -> pl.Series:
 
 def labelled(starts: Ints, items: Array, catalogue: Catalogue) -> pl.Series:
     """Return a list of labels for each run of item codes."""
-    return _lookups(catalogue)[0].lists(starts, items)
+    return _lookups(catalogue)["labels"].lists(starts, items)
 
 
 def named(starts: Ints, items: Array, catalogue: Catalogue) -> pl.Series:
     """Return a list of display names for each run of item codes, or of labels if the data has no names."""
-    return _lookups(catalogue)[-1].lists(starts, items)
+    return _lookups(catalogue)["labels" if catalogue.names is None else "names"].lists(starts, items)
 
 
 def coded(labels: pl.Series, catalogue: Catalogue) -> tuple[Ints, Codes]:
@@ -64,9 +73,12 @@ def supports(counts: Array, n_baskets: int) -> Array:
     return counts / max(n_baskets, 1)
 
 
-def _lookups(catalogue: Catalogue) -> list["_Lookup"]:
+def _lookups(catalogue: Catalogue) -> dict[str, "_Lookup"]:
     if catalogue not in _LOOKUPS:
-        _LOOKUPS[catalogue] = [_Lookup(one) for one in (catalogue.labels, catalogue.names) if one is not None]
+        columns = {"labels": catalogue.labels, "names": catalogue.names, "levels": catalogue.levels}
+        _LOOKUPS[catalogue] = {
+            name: _Lookup(values) for name, values in columns.items() if values is not None
+        }
     return _LOOKUPS[catalogue]
 
 

@@ -24,6 +24,8 @@ class Stats:
     """Seconds for each phase."""
     pruned: Mapping[str, int] = field(default_factory=dict)
     """For a named algorithm, the joins that each pruning rule saved."""
+    peak_memory: int | None = None
+    """The most bytes that the whole process had held at once, up to the end of this search."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +42,10 @@ class Findings:
 
     def __len__(self) -> int:
         return self.found.size
+
+    @property
+    def is_by_average(self) -> bool:
+        return bool(self.stats.options.get("average"))
 
     def _with_rows(self, found: Found) -> Self:
         whole = self.selected_from or (len(self) if found.size != len(self) else None)

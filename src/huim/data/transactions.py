@@ -68,6 +68,10 @@ class Transactions:
     reading: Reading | None = None
     filters: tuple[Filter, ...] = ()
     notes: tuple[str, ...] = ()
+    without_categories: "Transactions | None" = None
+    """The data as it was read, where these baskets also hold their items' categories."""
+    excluded: tuple[Any, ...] = ()
+    """The labels of what was then taken out of the baskets, so that no category earns it."""
 
     def __post_init__(self) -> None:
         for array in (self.baskets.starts, self.baskets.items, self.baskets.utilities):
@@ -85,12 +89,17 @@ class Transactions:
         return f"<Transactions: {size}, total utility {self.total_utility:,}{filters}>"
 
     @property
+    def plain(self) -> "Transactions":
+        """The baskets with their items alone."""
+        return self if self.without_categories is None else self.without_categories
+
+    @property
     def items(self) -> list[Any]:
         return self.catalogue.labels.to_list()
 
     @cached_property
     def total_utility(self) -> int | Decimal:
-        return self.catalogue.amount(int(self.baskets.utilities.sum()))
+        return self.catalogue.amount(int(self.plain.baskets.utilities.sum()))
 
     @property
     def utility_kind(self) -> UtilityKind:
@@ -144,6 +153,8 @@ class Transactions:
         """
         if not (filters := filters_in(options)):
             return self
+        if self.plain is not self:
+            return self.plain.filter(**options)
         item_header = self.reading.columns.get("item", "item") if self.reading else "item"
         sieve = Sieve(options, self.attributes, self.catalogue, item_header)
         lines = all_lines(self.baskets, self.attributes) if sieve.looks_at_items else self.attributes.mixed
@@ -177,7 +188,7 @@ class Transactions:
         ['2025-03', '2025-04', '2025-05']
         """
         title, names, of_rows = groups_by(self.attributes, str(by))
-        shares = self._divided(lambda rows, _: of_rows[rows], self.attributes.mixed, len(names))
+        shares = self.plain._divided(lambda rows, _: of_rows[rows], self.attributes.mixed, len(names))
         return {
             name: replace(share, filters=(*self.filters, Filter(title, name)))
             for name, share in zip(names, shares, strict=True)

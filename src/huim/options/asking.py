@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypedDict
 from huim.options.flag import Amount, Flag, PerItem
 
 KINDS = ("all", "closed", "maximal")
+LEVELS = ("mixed", "same")
 ALGORITHMS = ("auto", "hui-miner", "fhm", "eahui", "peahui", "mhui", "smhui", "fmhui", "sfmhui")
 DEFAULT_MAX_RESULTS = 20_000_000
 
@@ -24,9 +25,12 @@ class QueryOptions(TypedDict, total=False):
     min_length: Annotated[int | None, Flag("Least number of items.", "N", int)]
     max_length: Annotated[int | None, Flag("Greatest number of items.", "N", int)]
     include: Annotated[
-        Iterable[Any] | int | None, Flag("An item that every itemset has.", "ITEM", repeated=True)
+        Iterable[Any] | int | None,
+        Flag("An item that every itemset has. With `levels`, also a category.", "ITEM", repeated=True),
     ]
-    exclude: Annotated[Iterable[Any] | int | None, Flag("An item to leave out.", "ITEM", repeated=True)]
+    exclude: Annotated[
+        Iterable[Any] | int | None, Flag("An item or a category to leave out.", "ITEM", repeated=True)
+    ]
     min_bond: Annotated[
         Amount | None, Flag("Least share of the baskets with any of the items that have them all.", "SHARE")
     ]
@@ -36,6 +40,16 @@ class QueryOptions(TypedDict, total=False):
             "closed: no superset is in the same baskets. maximal: no superset passes the other options.",
             choices=KINDS,
         ),
+    ]
+    levels: Annotated[
+        Literal["mixed", "same"] | None,
+        Flag(
+            "Mine categories too. mixed: items and categories together. same: each level by itself.",
+            choices=LEVELS,
+        ),
+    ]
+    average: Annotated[
+        bool | None, Flag("Go by the utility per item: thresholds, top k and order.", type=bool)
     ]
     item_min_utility: Annotated[
         PerItem | None,

@@ -7,7 +7,7 @@ from typing import Any
 
 from huim.errors import QueryError
 from huim.options import QueryOptions, ReadOptions, as_list, those_of
-from huim.options.asking import ALGORITHMS, DEFAULT_MAX_RESULTS, KINDS
+from huim.options.asking import ALGORITHMS, DEFAULT_MAX_RESULTS, KINDS, LEVELS
 from huim.options.signatures import one_of
 from huim.query import numbers
 from huim.query.limits import Limits
@@ -33,6 +33,8 @@ class Query:
     max_length: int | None = None
     min_bond: Fraction | None = None
     kind: str = "all"
+    levels: str | None = None
+    average: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,12 @@ def _query(given: dict[str, Any], reading: ReadOptions) -> Query:
     for name in ("include", "exclude"):
         if labels := as_list(given.pop(name, None)):
             given[name] = labels
+    if (average := given.pop("average", False)) not in (False, True):
+        raise QueryError(f"`average` must be True or False, not {average!r}.")
+    given |= {"average": True} if average else {}
     readers: dict[str, Any] = {
+        "levels": lambda value, _: one_of(str(value).lower(), LEVELS, "`levels` cannot be"),
+        "average": lambda *_: True,
         "min_utility": numbers.amount,
         "min_support": numbers.support,
         "top_k": numbers.whole_number,
@@ -74,6 +81,12 @@ def _query(given: dict[str, Any], reading: ReadOptions) -> Query:
         raise QueryError(f"`min_length={query.min_length}` is above `max_length={query.max_length}`.")
     if query.kind == "maximal" and THRESHOLDS.isdisjoint(given):
         raise QueryError('`kind="maximal"` needs a threshold: give `min_utility` or `item_min_utility`.')
+    if (query.kind, query.levels) == ("closed", "mixed"):
+        raise QueryError(
+            '`kind="closed"` has no meaning with `levels="mixed"`: a category is in every basket of its '
+            "items, but an itemset cannot have both, so it has no one closure. "
+            'Use `levels="same"` or `kind="maximal"`.'
+        )
     if "glmu" in given and "beta" not in given:
         raise QueryError("`glmu` is the floor for the thresholds that `beta` makes, so it needs `beta`.")
     if "beta" in given and (others := sorted(THRESHOLDS.intersection(given) - {"beta"})):

@@ -41,10 +41,10 @@ def why_empty(asked: ResolvedQuery, catalogue: Catalogue, baskets: Baskets | Non
         kind = "closed" if goal.kind == "closed" else "all"
         goal = replace(goal, thresholds=np.zeros_like(goal.thresholds), kind=kind)
         if best := _best(baskets, goal, deadline):
-            earns = catalogue.amount(int(best.utilities[0]))
+            earns = catalogue.amount(int(goal.scores(best)[0]))
             return (
                 f"Nothing reaches {_shown(asked, thresholds[0])}: the best itemset that passes the other "
-                f"options earns {earns:,}. Lower it, or use `top_k` instead."
+                f"options earns {earns:,}{' per item' * goal.average}. Lower it, or use `top_k` instead."
             )
     for name in given:
         if _best(baskets, replace(goal, **{name: LOOSE[name]}), deadline):

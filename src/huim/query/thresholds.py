@@ -11,7 +11,7 @@ from huim.data.catalogue import Catalogue
 from huim.errors import QueryError
 from huim.options import Amount
 from huim.query import numbers
-from huim.query.checks import Query
+from huim.query.checks import THRESHOLDS, Query
 from huim.readers import read_per_item
 from huim.search.data import MAX_TOTAL
 from huim.support.arrays import Ints
@@ -32,28 +32,39 @@ class Sales(Protocol):
     def __len__(self) -> int: ...
 
 
-def thresholds_of(query: Query, data: Sales, exclude: list[int]) -> tuple[Ints, tuple[str, ...]]:
-    """Return each item's threshold in the data's units, and any notes."""
-    if "beta" in query.given:
-        return proportional_thresholds(data, query.given["beta"], query.given.get("glmu", 0)), ()
+def thresholds_of(
+    query: Query, data: Sales, catalogue: Catalogue, exclude: list[int]
+) -> tuple[Ints, tuple[str, ...]]:
+    """Return the threshold of each code of the catalogue, and any notes."""
     table = query.given.get("item_min_utility")
-    default = 0 if table is None else UNLISTED
+    notes: tuple[str, ...] = ()
+    thresholds = np.full(len(catalogue), 0 if THRESHOLDS.isdisjoint(query.given) else UNLISTED, np.int64)
+    if "beta" in query.given:
+        thresholds[: len(data.catalogue)] = proportional_thresholds(
+            data, query.given["beta"], query.given.get("glmu", 0)
+        )
     if query.min_utility is not None:
         gains = data.gains if query.min_utility.is_share else 0
-        default = min(MAX_TOTAL, query.min_utility.of(gains, 10**data.catalogue.scale))
-    thresholds = np.full(len(data.catalogue.labels), default, np.int64)
-    notes = (
-        ()
-        if table is None
-        else _fill(thresholds, read_per_item(table, "item_min_utility", query.reading), data.catalogue)
-    )
+        thresholds[:] = min(MAX_TOTAL, query.min_utility.of(gains, 10**catalogue.scale))
+    if table is not None:
+        notes = _fill(thresholds, read_per_item(table, "item_min_utility", query.reading), catalogue)
     thresholds[exclude] = thresholds.max(initial=0)
-    if unlisted := np.flatnonzero(thresholds == UNLISTED).tolist():
+    if unlisted := np.flatnonzero(thresholds[: len(data.catalogue)] == UNLISTED).tolist():
         raise QueryError(
-            f"`item_min_utility` has no threshold for {listed(data.catalogue.labels.gather(unlisted), 5)}. "
+            f"`item_min_utility` has no threshold for {listed(catalogue.labels.gather(unlisted), 5)}. "
             "List every item, give `min_utility` for the rest, or `exclude` them."
         )
+    if catalogue.parents is not None:
+        _pass_up(thresholds, catalogue.parents)
     return thresholds, notes
+
+
+def _pass_up(thresholds: Ints, parents: Ints) -> None:
+    """Give each category without a threshold the least of its children's. Those have lower codes."""
+    is_open = np.append(thresholds == UNLISTED, False)  # the last stands for no parent
+    thresholds[is_open[:-1]] = MAX_TOTAL
+    for child in np.flatnonzero(is_open[parents]).tolist():
+        thresholds[parents[child]] = min(thresholds[parents[child]], thresholds[child])
 
 
 def proportional_thresholds(data: Sales, beta: Amount, glmu: Amount) -> Ints:

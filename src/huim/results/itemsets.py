@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack, overload
 
 import polars as pl
 
-from huim.data.columns import to_frame
+from huim.data.columns import to_frame, with_averages
 from huim.data.findings import Findings
 from huim.data.selection import picked, with_items
 from huim.errors import QueryError
@@ -44,6 +45,12 @@ class Itemset(NamedTuple):
     names: tuple[str, ...] | None = None
 
 
+@cache
+def _row_type(columns: tuple[str, ...]) -> Callable[..., Any]:
+    """Return `Itemset`, or a named tuple of all the columns where `levels` or `average` adds some."""
+    return Itemset if columns == Itemset._fields[: len(columns)] else namedtuple("Itemset", columns)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Itemsets(Findings, Result):
     """Itemsets by utility descending, then length, then labels. `huim.mine` returns them.
@@ -68,16 +75,15 @@ class Itemsets(Findings, Result):
 
     def __iter__(self) -> Iterator[Itemset]:
         for found in self.found.runs(2**16):
-            for items, length, utility, count, support, *names in (
-                replace(self, found=found).to_polars().rows()
-            ):
-                yield Itemset(tuple(items), length, utility, count, support, *map(tuple, names))
+            frame = replace(self, found=found).to_polars()
+            columns = (map(tuple, one.to_list()) if one.dtype == pl.List else one.to_list() for one in frame)
+            yield from map(_row_type(tuple(frame.columns)), *columns)
 
     def __contains__(self, items: Any) -> bool:
         """Say whether these labels, in any order, are one of the itemsets."""
         catalogue = self.transactions.catalogue
         try:
-            codes = set(catalogue.codes_of(items.itemset if isinstance(items, Itemset) else items))
+            codes = set(catalogue.codes_of(getattr(items, "itemset", items)))
         except QueryError:
             return False
         labels = [catalogue.labels[code] for code in codes]
@@ -144,7 +150,7 @@ class Itemsets(Findings, Result):
         path, format, long, allow_incomplete
             As for every `Result`.
         measures
-            Add the columns of `measures`. The report has them without being asked.
+            Add the columns of `measures`. The report always has them, and SPMF text gets two.
 
         Raises
         ------
@@ -160,7 +166,7 @@ class Itemsets(Findings, Result):
         """
         from huim.analysis.measures import measures
 
-        return self._shaped(measures(self), long)
+        return self._shaped(with_averages(measures(self)) if self.is_by_average else measures(self), long)
 
     def advice(self) -> list[str]:
         """Return notes on what misleads in this answer, each with what to ask instead."""
@@ -196,9 +202,9 @@ class Itemsets(Findings, Result):
         >>> best.evaluate([{"tea": 5, "milk": 2, "jam": 3}, {"tea": 5}])[0]
         Itemset(itemset=('milk', 'tea'), length=2, utility=7, count=1, support=0.5, names=None)
         """
-        from huim.analysis.evaluation import comparable, recount
+        from huim.analysis.evaluation import in_codes_of, recount
 
-        data = comparable(other, options, self.transactions.catalogue)
+        data = in_codes_of(self.transactions, other, options)
         note = f"These itemsets were found in {display.origin(self.transactions)}, and are counted here."
         found = recount(self.found, data, self.stats.threads)
         return replace(self, found=found, transactions=data, notes=(note,))
@@ -233,7 +239,12 @@ class Itemsets(Findings, Result):
         return Plots(self)
 
     def _frame(self) -> pl.DataFrame:
-        label = partial(to_frame, catalogue=self.transactions.catalogue, n_baskets=len(self.transactions))
+        label = partial(
+            to_frame,
+            catalogue=self.transactions.catalogue,
+            n_baskets=len(self.transactions),
+            average=self.is_by_average,
+        )
         if len(self.found.items) <= ITEMS_AT_ONCE:
             return label(self.found)
         return reduce(
@@ -260,17 +271,19 @@ class Itemsets(Findings, Result):
         return self.transactions.path
 
     def _write(self, sink: Sink, format: str, long: bool = False, measures: bool = False) -> None:
-        from huim.writers.itemsets import check_format
+        from huim.writers.itemsets import check_format, write_batches
+        from huim.writers.spmf import tags_for
 
-        check_format(format, len(self), measures=measures, long=long)
+        check_format(format, len(self), long=long)
         if format == "html":
             from huim.report import render
 
             sink.write(render(self).encode())
-        elif format in TEXT_FORMATS and not (measures or long):
-            from huim.writers.text import write_text
-
-            write_text([self.found], self.transactions, sink, format, self.stats.threads)
+        elif format == "spmf" or (format in TEXT_FORMATS and not (measures or long)):
+            tags = tags_for(self.stats.options, self.stats.assumed, measures)
+            write_batches(
+                iter([self.found]), self.transactions, sink, format, tags, threads=self.stats.threads
+            )
         else:
             frame = self.measures(long=long) if measures else self.to_polars(long=long)
             is_for_people = format == "table" and not long

@@ -1,7 +1,7 @@
 """Baskets that stay on the executors, and how order lines become them."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
@@ -13,6 +13,7 @@ import polars as pl
 
 from huim.data.assembly import assemble, check_size
 from huim.data.catalogue import Catalogue
+from huim.data.levels import expanded_baskets
 from huim.data.transactions import common_divisors
 from huim.readers.sales.baskets import note_on_returns
 from huim.search.data import MAX_TOTAL, Baskets
@@ -113,20 +114,42 @@ def gather(
     labels, scale, n_blocks = catalogue.labels, catalogue.scale, -(-n_lines // BLOCK)
 
     def build(_: int, shares: Iterator[tuple[pl.DataFrame, Block]]) -> Iterator[Pair]:
-        baskets, refunds = _assembled(shares, len(labels), scale)
-        block = Block.of(np.diff(baskets.starts), baskets.items, baskets.utilities)
-        yield DATA, block
-        yield TOTALS, _totals(baskets, refunds, block.nbytes)
+        return _stored(*_assembled(shares, len(labels), scale))
 
-    stored = pieces.map(lambda piece: _deal(piece, labels, scale, n_blocks)).group(n_blocks, build).keep()
+    blocks = pieces.map(lambda piece: _deal(piece, labels, scale, n_blocks)).group(n_blocks, build)
+    return _summed(blocks, catalogue, notes, returns)
+
+
+def expanded(data: SparkTransactions, catalogue: Catalogue, exclude: Sequence[int]) -> SparkTransactions:
+    """Give each basket the categories of a `levelled` catalogue. With any other, the data stays as it is."""
+    if (parents := catalogue.parents) is None:
+        return data
+    n_items = len(data.catalogue)
+    blocks = data.blocks.map(
+        lambda block: _stored(expanded_baskets(joined([block], n_items), parents, exclude))
+    )
+    return _summed(blocks, catalogue, data.notes)
+
+
+def _stored(baskets: Baskets, refunds: int = 0) -> Iterator[Pair]:
+    block = Block.of(np.diff(baskets.starts), baskets.items, baskets.utilities)
+    yield DATA, block
+    yield TOTALS, _totals(baskets, refunds, block.nbytes)
+
+
+def _summed(
+    blocks: KeyedValues, catalogue: Catalogue, notes: tuple[str, ...], returns: int = 0
+) -> SparkTransactions:
+    """Have the executors keep the blocks, and add up their totals."""
+    stored = blocks.keep()
     try:
-        nothing = Totals(0, 0, 0, 0, 0, 0, *np.zeros((3, len(labels)), np.int64))
+        nothing = Totals(0, 0, 0, 0, 0, 0, *np.zeros((3, len(catalogue)), np.int64))
         [totals] = stored.without([DATA]).merged(lambda each: [reduce(Totals.plus, each, nothing)]) or [
             nothing
         ]
         check_size(totals.baskets, 0)
         if totals.unsigned >= MAX_TOTAL:
-            raise too_large(scale)
+            raise too_large(catalogue.scale)
     except BaseException:
         stored.free()
         raise

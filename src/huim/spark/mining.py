@@ -15,7 +15,7 @@ from huim.options.signatures import documented
 from huim.query import Query, ResolvedQuery, Settings, check, numbers, resolve
 from huim.query.strictness import why_empty
 from huim.query.watch import limits_for
-from huim.spark.baskets import SparkTransactions
+from huim.spark.baskets import SparkTransactions, expanded
 from huim.spark.cluster import cores, spark_errors
 from huim.spark.planner import Sizing
 from huim.spark.reading import read
@@ -106,7 +106,7 @@ def answer(source: DataFrame | SparkTransactions, **options: Unpack[SparkOptions
     """
     with searched(source, options, keep=True) as (data, asked, search):
         notes = (*data.notes, *notes_on(data, asked, search))
-        frame = to_spark(data, search.held, search.stored, search.size)
+        frame = to_spark(data, search, search.size)
         return Answer(frame, search.size, asked.options, asked.assumed, notes, tuple(search.reports))
 
 
@@ -148,8 +148,6 @@ def notes_on(data: SparkTransactions, asked: ResolvedQuery, search: Search) -> t
 def check_all(options: Mapping[str, Any], holds: bool = False) -> tuple[Query, Settings, int | None, int]:
     """Check what needs no data and no cluster. Also return `shards`, and `shard_memory` in bytes."""
     query, settings = check(options, holds)
-    if settings.algorithm != "auto":
-        raise QueryError(f'The algorithm {settings.algorithm} runs on one machine. Use `algorithm="auto"`.')
     if options.get("threads") is None:
         settings = replace(settings, threads=1)
     shards, memory = options.get("shards"), options.get("shard_memory")
@@ -168,22 +166,26 @@ def searched(
         data = read(source, **query.reading)
         if data is not source:
             stack.enter_context(data)
-        asked = resolve(query, data, assume=keep)
+        asked = resolve(query, data, assume=keep and settings.algorithm == "auto")
+        if asked.catalogue is not data.catalogue:
+            data = stack.enter_context(expanded(data, asked.catalogue, asked.goal.exclude))
         limits = limits_for(asked, settings, holds=False)
         n_cores = cores(data.stored.session)
-        sizing = Sizing(n_cores, shards or SHARDS_PER_CORE * n_cores, memory, settings.threads)
+        sizing = Sizing(
+            n_cores, shards or SHARDS_PER_CORE * n_cores, memory, settings.threads, settings.algorithm
+        )
         search = Search(data, asked.goal, limits, sizing)
         stack.callback(search.free)
         try:
             search.run(keep)
         except LimitError as error:
             size = int(min(search.size, limits.max_results, MOST_PARTIAL))
-            partial = to_spark(data, search.held, search.stored, size, complete=False) if keep else None
+            partial = to_spark(data, search, size, complete=False) if keep else None
             raise LimitError(str(error), partial) from None
         except KeyboardInterrupt:
             if not keep or asked.goal.top_k is None or search.size == 0:
                 raise
-            raise Interrupted(to_spark(data, search.held, [], search.size, complete=False)) from None
+            raise Interrupted(to_spark(data, search, search.size, complete=False)) from None
         yield data, asked, search
 
 

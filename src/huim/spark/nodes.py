@@ -126,10 +126,12 @@ def first_places(node: Node, seen: Survey, goal: Goal) -> Ints:
     return node.live + np.flatnonzero((seen.first_bounds >= floors)[node.live :])
 
 
-def child(node: Node, place: int, bound: int, witnessed: bool) -> Node:
+def child(node: Node, place: int, bound: int, goal: Goal) -> Node:
     """Return the node's itemsets whose first item is the one at this place."""
-    items = np.delete(node.items, place) if witnessed else node.items[place + 1 :]
-    return Node((*node.prefix, int(node.items[place])), items, place * witnessed, bound)
+    first = int(node.items[place])
+    stays = goal.compatible([first])[node.items]
+    stays[place if goal.kind != "all" else 0 : place + 1] = False  # Only "all" needs no witnesses.
+    return Node((*node.prefix, first), node.items[stays], int(stays[:place].sum()), bound)
 
 
 def _in_order(lengths: Ints, places: Array, gains: Ints) -> tuple[Array, Ints]:

@@ -26,6 +26,7 @@ class Sizing:
     shards: int
     memory: int
     threads: int
+    algorithm: str = "auto"
 
 
 class Planner:
@@ -41,6 +42,7 @@ class Planner:
         self._surveyed = 0
         order = np.argsort(data.bounds, kind="stable")
         stays = (data.bounds >= goal.thresholds.min(initial=MAX_TOTAL)) & (data.supports >= goal.min_support)
+        stays &= goal.compatible(goal.include)
         stays[[*goal.include, *goal.exclude]] = False
         self.nodes = [Node(goal.include, order[stays[order]])] if len(order) else []
         self.shards: list[Shard] = []
@@ -95,8 +97,13 @@ class Planner:
         memory, light = self._sizing.memory, []
         for node, seen in surveyed:
             firsts = nodes.first_places(node, seen, self.goal)
+            if self._sizing.algorithm != "auto" and (most := int(seen.loads[firsts].max(initial=0))) > memory:
+                raise LimitError(
+                    f"The algorithm {self._sizing.algorithm} never divides a first item, and one needs "
+                    f'`shard_memory="{most // 2**20 + 1}MB"`. Give that, or `algorithm="auto"`.'
+                )
             for place in firsts[seen.loads[firsts] > memory].tolist():
-                self.nodes.append(nodes.child(node, place, int(seen.first_bounds[place]), self._witnessed))
+                self.nodes.append(nodes.child(node, place, int(seen.first_bounds[place]), self.goal))
             light.append((node, seen, firsts[seen.loads[firsts] <= memory]))
         work = ceil(sum(int(seen.loads[firsts].sum()) for _, seen, firsts in light) / self._sizing.shards)
         return [shard for one in light for shard in shards.pack(*one, memory, work)]
@@ -120,7 +127,7 @@ class Planner:
                 smaller += map(shard.only, np.array_split(np.arange(len(shard.firsts)), parts))
             elif len(shard.firsts) and load > self._sizing.memory:
                 place, bound = int(shard.firsts[0]), int(shard.bounds[0])
-                self.nodes.append(nodes.child(shard.node, place, bound, self._witnessed))
+                self.nodes.append(nodes.child(shard.node, place, bound, self.goal))
             elif len(shard.firsts):
                 self.shards.append(replace(shard, partners=partners))
         return smaller

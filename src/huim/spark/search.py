@@ -34,7 +34,7 @@ class Search:
     """
 
     def __init__(self, data: SparkTransactions, goal: Goal, limits: Limits, sizing: Sizing) -> None:
-        self._data, self._goal, self._sizing = data, goal, sizing
+        self._data, self.goal, self._sizing = data, goal, sizing
         self._limits, self._most = limits, limits.max_results
         self._deadline = time.time() + limits.time_limit
         self._planner = Planner(data, replace(goal, top_k=None) if goal.kind == "maximal" else goal, sizing)
@@ -46,10 +46,10 @@ class Search:
 
     def run(self, keep: bool) -> None:
         """Search. Without `keep`, itemsets may be only counted."""
-        if self._goal.kind == "maximal":
+        if self.goal.kind == "maximal":
             self._maximal()
-        elif self._goal.top_k:
-            self._top(self._goal.top_k)
+        elif self.goal.top_k:
+            self._top(self.goal.top_k)
         else:
             self._all(keep)
         self._limits.check_size(self.size)
@@ -98,18 +98,18 @@ class Search:
 
     def _keep_best(self, found: list[Found], k: int) -> None:
         """Add to the top k. A shard that starts again finds some of them again."""
-        best = in_order([*self.held, *found], len(self._goal.thresholds))
+        best = in_order([*self.held, *found], len(self.goal.thresholds), average=self.goal.average)
         best = best.take(np.flatnonzero(lists(best.starts, best.items).is_first_distinct())[:k])
         self.held, self.size = [best], best.size
         if best.size == k:
-            self._planner.raise_thresholds(int(best.utilities[-1]))
+            self._planner.raise_thresholds(int(self.goal.scores(best)[-1]))
 
     def _gather_best(self, output: KeyedValues, k: int) -> list[Report]:
         """Add a output's best k to `held`. An executor picks them, so that the driver gets no more."""
-        n_items = len(self._goal.thresholds)
+        n_items, average = len(self.goal.thresholds), self.goal.average
 
         def merge(values: Iterator[Found | Report | None]) -> Iterator[Found | Report]:
-            best = Best(k, n_items, Cutoff())
+            best = Best(k, n_items, Cutoff(), average)
             for value in values:
                 if isinstance(value, Report):
                     yield value
@@ -144,9 +144,9 @@ class Search:
         candidates = output.plus(enumerate(prefixes))
         verdicts = candidates.map(lambda found: tasks.to_judges(tasks.whole(found), ranks, judges))
         maximal = verdicts.group(judges, judge)
-        if self._goal.top_k:
-            self._gather_best(maximal.without([REPORT]), self._goal.top_k)
-            self._keep_best([], self._goal.top_k)
+        if self.goal.top_k:
+            self._gather_best(maximal.without([REPORT]), self.goal.top_k)
+            self._keep_best([], self.goal.top_k)
         else:
             self._kept.append(maximal.keep())
             self.stored, self.size = [maximal], sum(maximal.reports())
@@ -168,10 +168,12 @@ class Search:
         return output, reports
 
     def _searches(self, shards: list[Shard], limits: list[Allowance]) -> KeyedValues:
-        goal, threads = self._planner.goal, self._sizing.threads
+        goal, sizing = self._planner.goal, self._sizing
 
         def search(number: int, pieces: Iterator[Block]) -> Iterator[Pair]:
-            return tasks.search(number, pieces, shards[number].goal(goal), limits[number], threads)
+            return tasks.search(
+                number, pieces, shards[number].goal(goal), limits[number], sizing.threads, sizing.algorithm
+            )
 
         return self._planner.pieces(shards).group(len(shards), search)
 

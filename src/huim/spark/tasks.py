@@ -47,7 +47,7 @@ class Report(NamedTuple):
 
 
 def search(
-    number: int, pieces: Iterable[Block], goal: Goal, limits: Allowance, threads: int
+    number: int, pieces: Iterable[Block], goal: Goal, limits: Allowance, threads: int, algorithm: str
 ) -> Iterator[Pair]:
     """Yield a shard's itemsets under its number, and then a report.
 
@@ -56,7 +56,7 @@ def search(
     pieces = list(pieces)
     received, baskets = sum(piece.nbytes for piece in pieces), joined(pieces, len(goal.thresholds))
     pieces.clear()
-    run, started = Run(baskets, goal, threads=threads, keep=limits.kept > 0), time.process_time()
+    run, started = Run(baskets, goal, algorithm, threads, keep=limits.kept > 0), time.process_time()
     sent = sent_bytes = 0
     deadline = min(limits.deadline, time.time() + limits.seconds)
     with closing(iter(run)) as batches:
@@ -89,6 +89,8 @@ def partners(baskets: Baskets, goal: Goal, supports: Ints, threads: int) -> Ints
         include=goal.include,
         min_bond=goal.min_bond,
         part=goal.part,
+        parents=goal.parents,
+        levels=goal.levels,
     )
     needed = np.floor(supports * float(goal.min_bond))
     is_partner = np.zeros(baskets.n_items, bool)

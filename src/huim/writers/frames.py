@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from huim.writers.cells import as_csv_json, as_csv_text, as_json, as_word, is_text
+from huim.writers.cells import as_csv_json, as_csv_text, as_json, is_text
 from huim.writers.table import table
 from huim.writers.targets import Sink
 
@@ -58,16 +58,11 @@ def _json_lines(frame: pl.DataFrame) -> str:
     return _lines(frame, "{" + pl.concat_str(members, separator=",") + "}")
 
 
-def _spmf(frame: pl.DataFrame) -> str:
-    items = pl.col("itemset").list.eval(as_word(pl.element())).list.join(" ")
-    return _lines(frame, items + " #UTIL: " + pl.col("utility").cast(pl.String))
-
-
 def _lines(frame: pl.DataFrame, line: pl.Expr) -> str:
     return f"{frame.select(line.str.join(chr(10))).item()}\n"
 
 
-_TEXTS = {"csv": _csv, "jsonl": _json_lines, "spmf": _spmf}
+_TEXTS = {"csv": _csv, "jsonl": _json_lines}
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], sink: Sink) -> None:

@@ -1,4 +1,4 @@
-"""Itemsets in any format but the report, as they are found."""
+"""Itemsets in any format but the report: a whole answer, or batches as they are found."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -11,16 +11,26 @@ from huim.data.transactions import Transactions
 from huim.errors import OutputError
 from huim.search.data import Found
 from huim.writers.display import SHARES, SIDES, for_people
-from huim.writers.frames import write_frames
-from huim.writers.targets import TEXT_FORMATS, Sink
+from huim.writers.spmf import PLAIN, Tags, itemset_lines
+from huim.writers.targets import Sink
+
+ITEMS_AT_ONCE = 2**20
 
 _NONE = Found(np.zeros(1, np.int64), np.zeros(0, np.uint8), np.zeros(0, np.int64), np.zeros(0, np.int32))
 
 
 def write_batches(
-    batches: Iterator[Found], transactions: Transactions, sink: Sink, format: str, long: bool
+    batches: Iterator[Found],
+    transactions: Transactions,
+    sink: Sink,
+    format: str,
+    tags: Tags = PLAIN,
+    long: bool = False,
+    threads: int = 1,
 ) -> int:
-    """Write itemsets as they are found, and return their number."""
+    """Write itemsets as they come, and return their number. The tags also tell whether they go by average."""
+    from huim.writers.text import can_write, write_text
+
     sizes = []
 
     def tallied(first: Found) -> Iterator[Found]:
@@ -28,39 +38,54 @@ def write_batches(
             sizes.append(found.size)
             yield found
 
+    def framed(found: Found) -> pl.DataFrame:
+        frame = to_frame(found, transactions.catalogue, len(transactions), "AUTIL" in tags)
+        return (
+            frame.with_columns(bond=_bonds(found, transactions))
+            if format == "spmf" and "BOND" in tags
+            else frame
+        )
+
     # Waiting for the first batch lets a bad query fail before a header is written.
     stream = tallied(next(batches, _NONE))
-    if format in TEXT_FORMATS and not long:
-        from huim.writers.text import write_text
-
-        write_text(stream, transactions, sink, format, threads=1)  # The search has the other threads.
+    if not long and can_write(format, tags, transactions.catalogue):
+        write_text(stream, transactions, sink, format, threads, tags)
     else:
         write_rows(
-            (to_frame(found, transactions.catalogue, len(transactions)) for found in stream),
-            sink,
-            format,
-            long,
+            (framed(run) for found in stream for run in found.runs(ITEMS_AT_ONCE)), sink, format, tags, long
         )
     return sum(sizes)
 
 
-def write_rows(frames: Iterable[pl.DataFrame], sink: Sink, format: str, long: bool) -> None:
+def write_rows(frames: Iterable[pl.DataFrame], sink: Sink, format: str, tags: Tags, long: bool) -> None:
     """Write one or more frames of itemsets."""
-    if long:
-        from huim.writers.shapes import long_form
+    from huim.writers.frames import write_frames
+    from huim.writers.shapes import long_form
 
-        frames = (long_form(frame, SIDES) for frame in frames)
+    if format == "spmf":
+        for frame in frames:
+            sink.write(itemset_lines(frame, tags))
+    elif long:
+        write_frames((long_form(frame, SIDES) for frame in frames), sink, format, SHARES)
     elif format == "table":
-        frames = (for_people(frame, every_measure=True) for frame in frames)
-    write_frames(frames, sink, format, SHARES)
+        write_frames((for_people(frame, every_measure=True) for frame in frames), sink, format, SHARES)
+    else:
+        write_frames(frames, sink, format, SHARES)
 
 
-def check_format(format: str, size: int = 0, *, measures: bool = False, long: bool = False) -> None:
+def check_format(format: str, size: int = 0, *, long: bool = False) -> None:
     """Refuse what the format has no place for, before any work goes into it."""
-    if (measures and format == "spmf") or (long and format in ("spmf", "html")):
-        what, wanted = "SPMF text" if format == "spmf" else "The report", "long" if long else "measures"
-        raise OutputError(f"{what} has no place for `{wanted}`. Write csv, jsonl, parquet or xlsx.")
+    if long and format in ("spmf", "html"):
+        what = "SPMF text" if format == "spmf" else "The report"
+        raise OutputError(f"{what} has no place for `long`. Write csv, jsonl, parquet or xlsx.")
     if format == "xlsx":
         from huim.writers.workbook import check_rows
 
         check_rows(size)
+
+
+def _bonds(found: Found, transactions: Transactions) -> pl.Series:
+    from huim.analysis.index import Index
+
+    with_any = Index(transactions.baskets, found.items).details(found.starts, found.items).with_any
+    return pl.Series(found.counts / np.maximum(with_any, 1))

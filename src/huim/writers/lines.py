@@ -34,6 +34,7 @@ class Layout(NamedTuple):
     by_count: Pieces
     count_pieces: Codes
     """For each count that occurs, its place in `by_count`."""
+    count_comes_first: bool
     scale: int
 
 
@@ -47,8 +48,12 @@ def render(found: Found, layout: Layout, out: Bytes) -> int:
         for item in items:
             at = _put(out, at, layout.labels, item)
         at = _put(out, at - 1, layout.by_length, len(items))
+        count = layout.count_pieces[found.counts[row]]
+        if layout.count_comes_first:
+            at = _put(out, at, layout.by_count, count)
         at = _put_amount(out, at, found.utilities[row], layout.scale)
-        at = _put(out, at, layout.by_count, layout.count_pieces[found.counts[row]])
+        if not layout.count_comes_first:
+            at = _put(out, at, layout.by_count, count)
         if len(layout.names.sizes):
             for item in items:
                 at = _put(out, at, layout.names, item)

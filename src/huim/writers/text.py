@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from huim.data.catalogue import Catalogue
 from huim.data.columns import supports
 from huim.data.transactions import Transactions
 from huim.search.data import Found
@@ -13,25 +14,26 @@ from huim.support.arrays import Bytes, starts_of
 from huim.support.threads import in_threads
 from huim.writers.cells import as_csv_json, as_json, as_word
 from huim.writers.lines import LONGEST_NUMBER, WORD, Layout, Pieces, render
+from huim.writers.spmf import PLAIN, Tags
 from huim.writers.targets import Sink
 
 BYTES_AT_ONCE = 2**21
 
 
 class _Style(NamedTuple):
-    """The fixed text of a line, in order. Each `{}` is filled with a length, or a count and its support."""
+    """The fixed text of a line, in order. Each `{}` is filled with a length, or a count and any support."""
 
     opening: str
     separator: str
     after_labels: str
-    after_utility: str
+    with_count: str
     before_names: str
     after_names: str
     closing: str
+    count_comes_first: bool = False
 
 
 _STYLES = {
-    "spmf": _Style("", " ", " #UTIL: ", "", "", "", "\n"),
     "csv": _Style('"[', ",", ']",{},', ",{},{}", ',"[', ']"', "\n"),
     "jsonl": _Style(
         '{"itemset":[', ",", '],"length":{},"utility":', ',"count":{},"support":{}', ',"names":[', "]", "}\n"
@@ -39,11 +41,30 @@ _STYLES = {
 }
 
 
+_SPMF_STYLES: dict[Tags, _Style] = {
+    PLAIN: _Style("", " ", " #UTIL: ", "", "", "", "\n"),
+    ("UTIL", "SUP"): _Style("", " ", " #UTIL: ", " #SUP: {}", "", "", "\n"),
+    ("SUP", "UTIL"): _Style("", " ", " #SUP: ", "{} #UTIL: ", "", "", "\n", count_comes_first=True),
+}
+
+
+def can_write(format: str, tags: Tags, catalogue: Catalogue) -> bool:
+    """Tell whether the lines have only what the kernel writes: no averages, bonds or levels."""
+    if format == "spmf":
+        return tags in _SPMF_STYLES
+    return format in _STYLES and "AUTIL" not in tags and catalogue.levels is None
+
+
 def write_text(
-    batches: Iterable[Found], transactions: Transactions, sink: Sink, format: str, threads: int
+    batches: Iterable[Found],
+    transactions: Transactions,
+    sink: Sink,
+    format: str,
+    threads: int,
+    tags: Tags = PLAIN,
 ) -> None:
     """Write batches of itemsets as they come. Threads render the next lines while these are written."""
-    text = _Text(transactions, format)
+    text = _Text(transactions, format, _SPMF_STYLES[tags] if format == "spmf" else _STYLES[format])
     if format == "csv":
         sink.write(b"itemset,length,utility,count,support" + b",names" * text.has_names + b"\n")
     for lines in in_threads(_rendered, (job for found in batches for job in text.jobs(found)), threads):
@@ -53,8 +74,8 @@ def write_text(
 class _Text:
     """The pieces of one format's lines."""
 
-    def __init__(self, transactions: Transactions, format: str) -> None:
-        self.transactions, self.format, self.style = transactions, format, _STYLES[format]
+    def __init__(self, transactions: Transactions, format: str, style: _Style) -> None:
+        self.transactions, self.format, self.style = transactions, format, style
         names = None if format == "spmf" else transactions.catalogue.names
         self.has_names = names is not None
         self.labels = self._members(transactions.catalogue.labels)
@@ -90,16 +111,23 @@ class _Text:
         by_length = pl.Series([self.style.after_labels.format(length) for length in range(longest + 1)])
         count_pieces = np.zeros(found.counts.max() + 1, np.int32)
         by_count = pl.Series([""])
-        if self.style.after_utility:
+        if self.style.with_count:
             count_pieces[found.counts] = 1
             counts = np.flatnonzero(count_pieces)
             count_pieces[counts] = np.arange(len(counts))
             frame = pl.DataFrame({"count": counts, "support": supports(counts, len(self.transactions))})
-            template = self.style.after_utility + self.style.before_names * self.has_names
-            by_count = frame.select(pl.format(template, "count", "support")).to_series()
+            template = self.style.with_count + self.style.before_names * self.has_names
+            by_count = frame.select(pl.format(template, *frame.columns[: template.count("{}")])).to_series()
         scale = self.transactions.catalogue.scale
         return Layout(
-            self.labels, self.names, self.ends, _pieces(by_length), _pieces(by_count), count_pieces, scale
+            self.labels,
+            self.names,
+            self.ends,
+            _pieces(by_length),
+            _pieces(by_count),
+            count_pieces,
+            self.style.count_comes_first,
+            scale,
         )
 
 
