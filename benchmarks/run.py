@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import levels
 import outputs
 import peers
 import queries
@@ -25,6 +26,9 @@ SUITES = {
     "cliff": queries.cliff,
     "long": queries.long_baskets,
     "options": queries.options,
+    "categories": levels.against_spmf,
+    "levels": levels.across_levels,
+    "filters": levels.filtering,
     "writers": outputs.writers,
     "start": outputs.start,
 }

@@ -170,7 +170,7 @@ def test_the_assumed_options_ask_the_same(tiny):
         (["--shards", 4], 2, "--shards goes only with --spark"),
         (["--spark", "local", "--measures"], 2, "Leave out --spark"),
         (["--top-k", "many"], 2, "not a valid integer"),
-        (["--measures", "--format", "spmf"], 2, "no place for --measures"),
+        (["--long", "--format", "spmf"], 2, "no place for --long"),
         (["--stream", "--format", "html"], 2, "Leave out --stream"),
         (["--min-utility", 1, "--max-results", 2], 3, "--max-results"),
     ],

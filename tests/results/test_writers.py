@@ -18,6 +18,8 @@ from huim.data.columns import to_frame
 from huim.search.data import Found
 from huim.writers import text, workbook
 from huim.writers.frames import write_frames
+from huim.writers.itemsets import write_rows
+from huim.writers.spmf import PLAIN
 from huim.writers.table import shown, table
 from huim.writers.targets import check_target, opened
 from tests.results.answers import AWKWARD, answer
@@ -66,7 +68,7 @@ def by_frames(result, format):
         to_frame(found, result.transactions.catalogue, len(result.transactions))
         for found in result.found.runs(300)
     )
-    write_frames(frames, sink := io.BytesIO(), format)
+    write_rows(frames, sink := io.BytesIO(), format, PLAIN, long=False)
     return sink.getvalue().decode()
 
 

@@ -141,6 +141,16 @@ def test_many_named_results_arrive_in_order(spark, monkeypatch):
     assert pl.concat(frames).equals(expected.to_polars())
 
 
+def test_levels_averages_and_named_algorithms(spark, monkeypatch):
+    monkeypatch.setattr(results, "PARTITION", 300)
+    lines = pl.read_csv(GROCERIES)
+    for options in (
+        {"category": "Category", "levels": "mixed", "average": True, "min_utility": 60, "exclude": "Dairy"},
+        {"algorithm": "eahui", "min_utility": 200},
+    ):
+        assert_same(huim.spark.mine(spread(spark, lines), **options), huim.mine(lines, **options))
+
+
 def test_reading_options(spark):
     lines = pl.DataFrame(
         {
@@ -247,7 +257,6 @@ def test_csv_as_a_spreadsheet_saves_it(spark, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"algorithm": "eahui", "min_utility": 1}, "one machine"),
         ({"shard_memory": "lots"}, "600MB"),
         ({"shards": 0}, "shards"),
         ({"top_kk": 1}, "top_k"),
