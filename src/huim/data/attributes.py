@@ -1,5 +1,6 @@
 """What is kept about each basket besides its items: its date, its customer, and any other columns."""
 
+import datetime
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +40,8 @@ class AttributeTable:
     date_format: str | None = None
     decimal: str | None = None
     skips_bad_dates: bool = False
+    time: str | None = None
+    """A column with the time of day, for dates that have none."""
 
     def header(self, name: str) -> str | None:
         """Return the kept column of this name. `customer` and `date` stand for those columns."""
@@ -85,8 +88,13 @@ class AttributeTable:
             )
         column = self.frame[self.date]
         if column.dtype.is_temporal():
-            return dates.parse_moments(column)
-        return per_distinct(column, lambda values: dates.parse_moments(values, self.date_format))
+            moments = dates.parse_moments(column)
+        else:
+            moments = per_distinct(column, lambda values: dates.parse_moments(values, self.date_format))
+        if self.time is None or (moments.dtype != pl.Date and (moments.dt.time() != datetime.time()).any()):
+            return moments
+        times = per_distinct(self.frame[self.time], dates.parse_times)
+        return moments.dt.combine(times.fill_null(datetime.time())) if times.count() else moments
 
     @cached_property
     def customers(self) -> Codes | None:

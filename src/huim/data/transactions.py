@@ -227,15 +227,18 @@ class Transactions:
             returns_of = divide_returns(
                 returns, group_of(returns["row"].to_numpy(), returns["item"].to_numpy())
             )
-        shares = divide(self.baskets, self.attributes, groups, lines, line_groups, n_groups)
+        shares = list(divide(self.baskets, self.attributes, groups, lines, line_groups, n_groups))
+        origins = np.concatenate([share.origins for share in shares])
+        orders, first = None if self.orders is None else self.orders.gather(origins), 0
         for group, share in enumerate(shares):
             yield replace(
                 self,
                 baskets=share.baskets,
                 attributes=share.attributes,
-                orders=None if self.orders is None else self.orders.gather(share.origins),
+                orders=None if orders is None else orders.slice(first, share.baskets.size),
                 returns=returns_of(group, share) if returns_of else None,
             )
+            first += share.baskets.size
 
 
 def plain_transactions(baskets: Baskets, catalogue: Catalogue, **details: Any) -> Transactions:

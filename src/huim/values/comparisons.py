@@ -14,7 +14,6 @@ from huim.values import amounts, dates
 from huim.values.distinct import distinct_values, gather, is_text, matches, trimmed
 
 BLANK = r"null|\\N|#?n/a|nan|none|-+"
-CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[ap]m)?"
 OPERATORS: dict[str, Callable[[pl.Series, Any], pl.Series]] = {
     "=": operator.eq,
     "<": operator.lt,
@@ -101,8 +100,8 @@ class Operand:
         value = pl.Series([comparison.value.strip()])
         if not self.filled.count():
             return compare(self.text if is_equality else self.filled, comparison.value)
-        if matches(self.filled, CLOCK).any() and matches(value, CLOCK).all():
-            return compare(_times_of_day(self.filled), _times_of_day(value)[0])
+        if matches(self.filled, dates.CLOCK).any() and matches(value, dates.CLOCK).all():
+            return compare(dates.parse_times(self.filled), dates.parse_times(value)[0])
         number = self._number(comparison)
         is_dated = self.has_dates or (number is None and self.has_numbers and dates.looks_like_dates(value))
         if is_dated and not matches(value, f"{BLANK}|").all():
@@ -160,9 +159,3 @@ def _within_span(
         return (moments >= start) & (moments < end)
     edge = end if operator in ("<=", ">") else start
     return moments < edge if operator.startswith("<") else moments >= edge
-
-
-def _times_of_day(text: pl.Series) -> pl.Series:
-    return dates.parse_moments("2000-01-01 " + text.set(~matches(text, CLOCK), None), "%Y-%m-%d").cast(
-        pl.Datetime
-    )

@@ -10,6 +10,7 @@ from huim.options.reading import Day
 from huim.values.distinct import is_text, matches, trimmed
 
 SERIAL = "serial"
+CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[ap]m)?"
 _TIME = r"(?i)(?:T|,? +(?:at )?)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?(?:\.[0-9]+)? *([ap])?.*$"
 
 # Each format, with the shape of its text once every separator is `-`. `%Y` alone would also take `24`.
@@ -121,3 +122,12 @@ def day_range(since: Day | None, until: Day | None) -> tuple[datetime.date | Non
 def is_within(days: pl.Series, since: datetime.date | None, until: datetime.date | None) -> pl.Series:
     """Whether each day is in the range, whose ends count. A missing day is not."""
     return days.is_between(since or datetime.date.min, until or datetime.date.max).fill_null(False)
+
+
+def parse_times(values: pl.Series) -> pl.Series:
+    """Return each value's time of day, or null. A spreadsheet gives times as moments on a day of its own."""
+    if isinstance(values.dtype, pl.Time | pl.Datetime):
+        return values.dt.time()
+    text = trimmed(values)
+    text = "2000-01-01 " + text.set(~matches(text, CLOCK), None)
+    return parse_moments(text, "%Y-%m-%d").cast(pl.Datetime).dt.time()
