@@ -1,17 +1,22 @@
 """Loops over an index from items to baskets.
 
 A "holder" is a basket that has every item of an itemset. A "posting" is one item in one basket.
-A bitmap has a bit for each basket, and is a whole number of vectors long.
+A bitmap has a bit for each basket and at least one to spare, and is a whole number of vectors long.
+
+Here baskets are numbered band by band (see `bands`), so that each band is one stretch of a bitmap.
 """
 
 from typing import NamedTuple
 
+from huim.analysis.bands import Bands, Floats
 from huim.compiled import compiled, inlined, kernel
 from huim.compiled.primitives import LANES, both, count_bits, either, load, lowest_bit, store
 from huim.search.data import Baskets
-from huim.support.arrays import Array, Codes, Ints
+from huim.support.arrays import Codes, Ints
 
 ABSENT = -1
+ORDER_CAP = 2
+"""In a gain, an itemset's best order counts at most this many times as much as its next best."""
 
 
 class Postings(NamedTuple):
@@ -30,6 +35,13 @@ class Postings(NamedTuple):
     words: Ints
     firsts: Ints
     """For each word that has a bit set, the posting of its lowest one."""
+    bands: Bands
+    by_band: Codes
+    """Each item's number of baskets in each band, item after item."""
+    originals: Codes
+    """The number that each basket has in the data."""
+    customers: Codes
+    """Each basket's customer, or `ABSENT` if it is not known. Empty if none is known."""
 
 
 class Sets(NamedTuple):
@@ -51,16 +63,25 @@ class Tally(NamedTuple):
 class Details(NamedTuple):
     """More about each itemset, which takes longer to find."""
 
+    counts: Ints
     top_basket: Ints
-    """The first of the holders in which it earns the most, or `ABSENT`."""
+    """The first of the holders in which it earns the most, by its number in the data, or `ABSENT`."""
     largest: Ints
     """Its utility there."""
-    second: Ints
-    """Its greatest utility in another holder, or 0 if it has no gain in any."""
+    customers: Ints
+    """How many customers its holders have. A basket without one counts as a customer of its own."""
+    squares: Ints
+    """The sum of the squares of each customer's number of holders."""
+    most_visits: Ints
+    """The greatest number of holders that one known customer has."""
+    most_spent: Ints
+    """The most that it earns from one known customer."""
     with_any: Ints
     """The number of baskets with at least one of the items."""
     parts: Ints
     """Each item's utility in the holders, laid out as the itemsets' items are."""
+    add_ons: Floats
+    """The sum of the parts without the largest, once the best order is cut down to `ORDER_CAP`."""
 
 
 class HolderSpace(NamedTuple):
@@ -69,13 +90,18 @@ class HolderSpace(NamedTuple):
     """The itemset's utility in each holder."""
     seen: Ints
     """A bitmap of baskets, all zero between uses."""
+    visits: Ints
+    spent: Ints
+    """Each customer's number of holders, and the utility in them. All zero between uses."""
 
 
 @kernel
 def fill_postings(data: Baskets, postings: Postings, ends: Ints) -> None:
     """Fill the room that `postings.starts` leaves for each item. `ends` begins as a copy of it."""
-    for basket in range(len(data.starts) - 1):
-        for entry in range(data.starts[basket], data.starts[basket + 1]):
+    n_bands = len(postings.bands.counts)
+    for basket, original in enumerate(postings.originals):
+        band = postings.bands.of_baskets[original]
+        for entry in range(data.starts[original], data.starts[original + 1]):
             item = data.items[entry]
             posting = ends[item]
             if posting == postings.starts[item + 1]:
@@ -84,6 +110,7 @@ def fill_postings(data: Baskets, postings: Postings, ends: Ints) -> None:
             postings.baskets[posting] = basket
             postings.utilities[posting] = data.utilities[entry]
             postings.totals[item] += data.utilities[entry]
+            postings.by_band[item * n_bands + band] += 1
             if postings.bitmaps[item] != ABSENT:
                 word = postings.bitmaps[item] + (basket >> 6)
                 postings.firsts[word] = posting - count_bits(postings.words[word])
@@ -96,7 +123,7 @@ def fill_tally(postings: Postings, sets: Sets, scratch: HolderSpace, tally: Tall
         itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
         count, utility = _frequency(postings, itemset[0]), postings.totals[itemset[0]]
         if len(itemset) > 1:
-            count, utility = _find_holders(postings, itemset, scratch), 0
+            count, utility = find_holders(postings, itemset, scratch), 0
             for item in itemset:
                 utility += _add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
         tally.counts[row], tally.utilities[row] = count, utility
@@ -106,38 +133,65 @@ def fill_tally(postings: Postings, sets: Sets, scratch: HolderSpace, tally: Tall
 def fill_details(postings: Postings, sets: Sets, scratch: HolderSpace, details: Details) -> None:
     for row in range(sets.first, sets.stop):
         itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
-        holders = scratch.holders[: _find_holders(postings, itemset, scratch)]
-        for place in range(sets.starts[row], sets.starts[row + 1]):
-            details.parts[place] = _add_utilities(postings, sets.items[place], holders, scratch.amounts)
-        details.top_basket[row], details.largest[row], details.second[row] = _best(holders, scratch.amounts)
+        parts = details.parts[sets.starts[row] : sets.starts[row + 1]]
+        holders = scratch.holders[: find_holders(postings, itemset, scratch)]
+        for place, item in enumerate(itemset):
+            parts[place] = _add_utilities(postings, item, holders, scratch.amounts)
+        top, largest, second = _best(postings, holders, scratch.amounts)
+        details.counts[row], details.largest[row] = len(holders), largest
+        details.top_basket[row] = ABSENT if top == ABSENT else postings.originals[top]
+        details.add_ons[row] = _add_ons(postings, itemset, parts, top, largest, second)
+        customers, squares, most_visits, most_spent = count_customers(postings, holders, scratch)
+        details.customers[row], details.squares[row] = customers, squares
+        details.most_visits[row], details.most_spent[row] = most_visits, most_spent
         details.with_any[row] = _count_with_any(postings, itemset, scratch.seen)
 
 
 @kernel
 def fill_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
     """Put the holders and their amounts in `scratch`, and return their number."""
-    count = _find_holders(postings, itemset, scratch)
+    count = find_holders(postings, itemset, scratch)
     for item in itemset:
         _add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
     return count
 
 
-@kernel
-def copy_unmoved(starts: Ints, items: Array, rows: Ints, moved: Ints, copy: Array) -> None:
-    """Copy the itemsets in `rows`, but for the places in `moved`: the same number for each, ascending."""
-    size, skipped = 0, 0
-    for number, row in enumerate(rows):
-        last = (number + 1) * (len(moved) // len(rows))
-        for place in range(starts[row], starts[row + 1]):
-            if skipped < last and moved[skipped] == place:
-                skipped += 1
-            else:
-                copy[size] = items[place]
-                size += 1
+@compiled
+def count_customers(postings: Postings, holders: Codes, scratch: HolderSpace) -> tuple[int, int, int, int]:
+    """Return `customers`, `squares`, `most_visits` and `most_spent`, as `Details` defines them."""
+    if len(postings.customers) == 0:
+        return len(holders), len(holders), 0, 0
+    for place, basket in enumerate(holders):
+        if postings.customers[basket] != ABSENT:
+            scratch.visits[postings.customers[basket]] += 1
+            scratch.spent[postings.customers[basket]] += scratch.amounts[place]
+    customers = squares = most_visits = most_spent = 0
+    for basket in holders:
+        customer, visits = postings.customers[basket], 1
+        if customer != ABSENT:
+            visits = scratch.visits[customer]
+            most_visits, most_spent = max(most_visits, visits), max(most_spent, scratch.spent[customer])
+            scratch.visits[customer] = scratch.spent[customer] = 0
+        customers += visits > 0
+        squares += visits * visits
+    return customers, squares, most_visits, most_spent
+
+
+@inlined
+def _add_ons(postings: Postings, itemset: Codes, parts: Ints, top: int, largest: int, second: int) -> float:
+    cut = 1 - ORDER_CAP * (second / largest) if largest > 0 else 0.0
+    whole = greatest = 0.0
+    for place, item in enumerate(itemset):
+        part = float(parts[place])
+        if cut > 0:
+            part -= cut * postings.utilities[_search(postings, item, top)]
+        whole += part
+        greatest = max(greatest, part) if place else part
+    return whole - greatest
 
 
 @compiled
-def _find_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
+def find_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
     """Put the holders in `scratch`, with amounts of zero, and return their number."""
     rarest, all_have_bitmaps = itemset[0], True
     for item in itemset:
@@ -160,7 +214,7 @@ def _find_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> i
 @inlined
 def _intersect_bitmaps(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
     seen, count = scratch.seen, 0
-    _mark_bitmap(postings, itemset[0], seen)
+    mark_baskets(postings, itemset[0], seen)
     for item in itemset[1:]:
         for word in range(0, len(seen), LANES):
             store(seen, word, both(load(seen, word), load(postings.words, postings.bitmaps[item] + word)))
@@ -225,28 +279,25 @@ def _search(postings: Postings, item: int, basket: int) -> int:
 
 
 @inlined
-def _best(holders: Codes, amounts: Ints) -> tuple[int, int, int]:
-    """Return `top_basket`, `largest` and `second`, as `Details` defines them."""
+def _best(postings: Postings, holders: Codes, amounts: Ints) -> tuple[int, int, int]:
+    """Return the holder with the greatest amount, that amount, and the next greatest if it is a gain."""
     if len(holders) == 0:
         return ABSENT, 0, 0
-    basket, largest, second = holders[0], amounts[0], 0
+    top, largest, second = holders[0], amounts[0], 0
     for place in range(1, len(holders)):
-        second = max(second, min(largest, amounts[place]))
-        if amounts[place] > largest:
-            basket, largest = holders[place], amounts[place]
-    return basket, largest, second
+        basket, amount = holders[place], amounts[place]
+        second = max(second, min(largest, amount))
+        if amount > largest or (amount == largest and postings.originals[basket] < postings.originals[top]):
+            top, largest = basket, amount
+    return top, largest, second
 
 
 @compiled
 def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
     any_has_bitmap = False
     for item in itemset:
-        if postings.bitmaps[item] != ABSENT:
-            any_has_bitmap = True
-            _mark_bitmap(postings, item, seen)
-        else:
-            for basket in _baskets_of(postings, item):
-                seen[basket >> 6] |= 1 << (basket & 63)
+        any_has_bitmap |= postings.bitmaps[item] != ABSENT
+        mark_baskets(postings, item, seen)
     count = 0
     if any_has_bitmap:
         for word in range(len(seen)):
@@ -258,11 +309,22 @@ def _count_with_any(postings: Postings, itemset: Codes, seen: Ints) -> int:
     return count
 
 
+@compiled
+def mark_baskets(postings: Postings, item: int, bitmap: Ints) -> None:
+    """Set the bits of the item's baskets."""
+    if postings.bitmaps[item] == ABSENT:
+        for basket in _baskets_of(postings, item):
+            bitmap[basket >> 6] |= 1 << (basket & 63)
+    else:
+        own = postings.words[postings.bitmaps[item] :]
+        for word in range(0, len(bitmap), LANES):
+            store(bitmap, word, either(load(bitmap, word), load(own, word)))
+
+
 @inlined
-def _mark_bitmap(postings: Postings, item: int, seen: Ints) -> None:
-    bitmap = postings.words[postings.bitmaps[item] :]
-    for word in range(0, len(seen), LANES):
-        store(seen, word, either(load(seen, word), load(bitmap, word)))
+def band_counts(postings: Postings, item: int) -> Codes:
+    n_bands = len(postings.bands.counts)
+    return postings.by_band[item * n_bands : (item + 1) * n_bands]
 
 
 @inlined

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from huim.analysis.index import STEP, Index, runs_of
-from huim.analysis.kernels import Tally, copy_unmoved
+from huim.analysis.kernels import Tally
+from huim.compiled import kernel
 from huim.search.data import Found
 from huim.support.arrays import Array, Flags, Ints, positions_in, starts_of
 
@@ -32,7 +33,7 @@ class Splits(NamedTuple):
     def antecedents(self, found: Found) -> Side:
         starts = starts_of(found.starts[self.rows + 1] - found.starts[self.rows] - self.places.shape[1])
         items = np.empty(starts[-1], found.items.dtype)
-        copy_unmoved(found.starts, found.items, self.rows, self.places.ravel(), items)
+        _copy_unmoved(found.starts, found.items, self.rows, self.places.ravel(), items)
         return Side(starts, items)
 
     def consequents(self, found: Found) -> Side:
@@ -113,3 +114,17 @@ class Splitter:
             rows, places = (np.repeat(column, choices[run], axis=0) for column in splits.take(run))
             added = self._movable[positions_in(firsts[run], choices[run])]
             yield Splits(rows, np.column_stack([places, added]))
+
+
+@kernel
+def _copy_unmoved(starts: Ints, items: Array, rows: Ints, moved: Ints, copy: Array) -> None:
+    """Copy the itemsets in `rows`, but for the places in `moved`: the same number for each, ascending."""
+    size, skipped = 0, 0
+    for number, row in enumerate(rows):
+        last = (number + 1) * (len(moved) // len(rows))
+        for place in range(starts[row], starts[row + 1]):
+            if skipped < last and moved[skipped] == place:
+                skipped += 1
+            else:
+                copy[size] = items[place]
+                size += 1

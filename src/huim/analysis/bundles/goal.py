@@ -1,0 +1,50 @@
+"""Which bundles to find, in item codes, and how sure each must be."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from huim.data.catalogue import NO_CATEGORY
+from huim.support.arrays import Codes, Flags, Ints
+
+FALSE_ALARMS = 0.05
+"""How likely it may be that any bundle passes, in data that has none."""
+LINK_LEVEL = 0.001
+"""The p-value that a link needs."""
+FEWEST_BASKETS = 5
+SMALLEST_LEVEL = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class BundleGoal:
+    top_k: int | None = 20
+    """None is all that pass."""
+    distinct: bool = True
+    min_support: int = FEWEST_BASKETS
+    min_length: int = 2
+    max_length: int = 4
+    include: tuple[int, ...] = ()
+    exclude: tuple[int, ...] = ()
+    categories: Codes | None = None
+    """Each item's category, if a bundle must span two."""
+
+    def level(self, length: int, frequencies: Ints) -> float:
+        """Return the p-value that a bundle of this length needs, given each item's number of baskets."""
+        n_items = int(np.sum(frequencies >= min(self.min_support, FEWEST_BASKETS)))
+        tests = (self.max_length - self.min_length + 1) * max(math.comb(n_items, length), 1)
+        return max(FALSE_ALARMS * (1 / tests), SMALLEST_LEVEL)
+
+    def spans_categories(self, itemsets: Codes) -> Flags:
+        """Mark the rows that pass `categories`."""
+        if self.categories is None:
+            return np.ones(len(itemsets), bool)
+        own = self.categories[itemsets]
+        spans: Flags = ((own != NO_CATEGORY) & (own != own.max(axis=1, keepdims=True))).any(axis=1)
+        return spans
+
+
+def surprise_at(level: float) -> float:
+    """Return the least surprise that has this p-value."""
+    return NormalDist().inv_cdf(level) ** 2 / 2

@@ -1,0 +1,66 @@
+"""Itemsets that wait their turn, on rungs by a gain or a bound on one."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from huim.support.arrays import Array, Codes
+
+RUNGS_PER_DOUBLING = 4
+
+
+def floor_of(rung: int) -> float:
+    """Return the least value on a rung."""
+    return float(2 ** (rung / RUNGS_PER_DOUBLING))
+
+
+def records(items: Codes, **columns: Array | float) -> Array:
+    """Return a record for each row of item codes."""
+    kind = np.dtype([("items", np.int32, items.shape[1:]), *((name, float) for name in columns)])
+    rows = np.empty(len(items), kind)
+    for name, values in (columns | {"items": items}).items():
+        rows[name] = values
+    return rows
+
+
+class Ladder:
+    """Records of `items` and a `value`. Those whose value is not positive are dropped."""
+
+    def __init__(self) -> None:
+        self._rungs: defaultdict[tuple[int, int], list[Array]] = defaultdict(list)
+        """By rung, and by the negative of the length."""
+        self.nbytes = 0
+
+    @property
+    def top(self) -> float:
+        return max(self._rungs)[0] if self._rungs else -math.inf
+
+    def put(self, rows: Array) -> None:
+        positive = np.flatnonzero(rows["value"] > 0)
+        rungs = np.floor(np.log2(rows["value"][positive]) * RUNGS_PER_DOUBLING).astype(np.int16)
+        order = np.argsort(rungs, kind="stable")
+        rows, rungs = rows.take(positive[order]), rungs[order]
+        firsts = np.flatnonzero(np.diff(rungs, prepend=rungs[:1] - 1))
+        for rung, run in zip(rungs[firsts].tolist(), np.split(rows, firsts)[1:], strict=True):
+            self._rungs[rung, -rows["items"].shape[1]].append(run)
+        self.nbytes += rows.nbytes
+
+    def take_down_to(self, rung: int) -> Iterator[Array]:
+        """Yield the records on this rung and above, a length at a time, with those that are put meanwhile."""
+        while due := [key for key in self._rungs if key[0] >= rung]:
+            shortest = max(key[1] for key in due)
+            runs = [run for key in due if key[1] == shortest for run in self._rungs.pop(key)]
+            rows = np.concatenate(runs, dtype=runs[0].dtype, casting="no")
+            self.nbytes -= rows.nbytes
+            yield rows
+
+
+def without_repeats(rows: Array, *preferences: Array) -> Array:
+    """Keep one record for each itemset: that with the least preferences, of which the last counts first."""
+    order = np.lexsort((*preferences, *rows["items"].T[::-1]))
+    items = rows["items"][order]
+    is_new = np.ones(len(rows), bool)
+    is_new[1:] = (items[1:] != items[:-1]).any(axis=1)
+    return rows.take(order[is_new])

@@ -1,0 +1,130 @@
+"""Best first: down the ladder of gains, until enough bundles are taken."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from huim.analysis.bundles.goal import LINK_LEVEL, BundleGoal, surprise_at
+from huim.analysis.bundles.grower import Grower
+from huim.analysis.bundles.ladder import RUNGS_PER_DOUBLING, Ladder, floor_of, records, without_repeats
+from huim.analysis.chance import scores
+from huim.analysis.index import STEP, Index, runs_of
+from huim.data.transactions import Transactions
+from huim.search.data import Found, code_type
+from huim.support.arrays import Array, Codes, Flags, starts_of
+
+
+def find_bundles(
+    transactions: Transactions, goal: BundleGoal, threads: int = 1, watch: Callable[[], Any] | None = None
+) -> Found:
+    """Return the bundles, by gain. `watch` is called every few milliseconds, and may raise to stop."""
+    search = BundleSearch(transactions, goal, threads)
+    for _ in search.steps():
+        if watch:
+            watch()
+    return search.found()
+
+
+class BundleSearch:
+    """Bundles are taken in their final order, so a search that is stopped has the first of the answer."""
+
+    def __init__(self, transactions: Transactions, goal: BundleGoal, threads: int) -> None:
+        baskets = transactions.baskets
+        self.index = Index(baskets, np.arange(baskets.n_items), threads, transactions.attributes.customers)
+        self.taken: list[list[int]] = []
+        self.candidates = 0
+        self.gain = math.inf
+        """All bundles with more gain than this have been found."""
+        self._goal = goal
+        link_level = max(LINK_LEVEL, goal.level(2, self.index.frequencies))
+        self._grower = Grower(baskets, self.index, goal, surprise_at(link_level))
+        self._is_taken = np.zeros(baskets.n_items, bool)
+        self._branches, self._untested, self._passed = self._ladders = Ladder(), Ladder(), Ladder()
+
+    @property
+    def nbytes(self) -> int:
+        return sum(ladder.nbytes for ladder in self._ladders)
+
+    def steps(self) -> Iterator[None]:
+        """Search, and yield every few milliseconds."""
+        yield from self._sow()
+        while len(self.taken) != self._goal.top_k:
+            if (top := max(ladder.top for ladder in self._ladders)) == -math.inf:
+                return
+            rung = int(top)
+            for branches in self._branches.take_down_to(rung):
+                # Links a little below the rung are kept too, or their branch would be grown on every rung.
+                yield from self._grow(branches, floor_of(rung - RUNGS_PER_DOUBLING))
+            for candidates in self._untested.take_down_to(rung):
+                yield from self._test(candidates)
+            self._take(list(self._passed.take_down_to(rung)))
+            self.gain = floor_of(rung)
+            yield
+
+    def found(self) -> Found:
+        starts = starts_of(np.array(list(map(len, self.taken)), np.int64))
+        items = np.fromiter(chain.from_iterable(self.taken), code_type(len(self._is_taken)))
+        details = self.index.details(starts, items)
+        return Found(starts, items, np.diff(starts_of(details.parts)[starts]), details.counts.astype(np.int32))
+
+    def _sow(self) -> Iterator[None]:
+        """Grow from the included items, or else from every item."""
+        goal = self._goal
+        if goal.include:
+            seeds = np.array([sorted(goal.include)], np.int32)
+        else:
+            seeds = np.flatnonzero(self._grower.allowed).astype(np.int32)[:, None]
+        if len(goal.include) >= goal.min_length:
+            yield from self._test(records(seeds, value=math.inf))
+        if len(goal.include) < goal.max_length:
+            yield from self._grow(records(seeds, value=math.inf, surprise=math.inf, done=math.inf), floor=0.0)
+
+    def _grow(self, branches: Array, floor: float) -> Iterator[None]:
+        goal, length = self._goal, branches["items"].shape[1] + 1
+        branches = branches[self._could_be_distinct(branches["items"], goal.max_length)]
+        branches = without_repeats(branches, -branches["surprise"], branches["done"])
+        level = goal.level(length, self.index.frequencies)
+        needed = surprise_at(level) if length >= goal.min_length else math.inf
+        for grown, left, links in self._grower.grow(branches, floor, needed):
+            items = np.sort(np.column_stack([grown["items"][links["branch"]], links["item"]]), axis=1)
+            self._branches.put(records(grown["items"], value=left, surprise=grown["surprise"], done=floor))
+            self._branches.put(records(items, value=links["reach"], surprise=links["surprise"], done=math.inf))
+            self._untested.put(records(items, value=links["gain"]))
+            self.candidates += len(links)
+            yield
+
+    def _test(self, candidates: Array) -> Iterator[None]:
+        goal, items, length = self._goal, candidates["items"], candidates["items"].shape[1]
+        wanted = self._could_be_distinct(items, length) & goal.spans_categories(items)
+        items = without_repeats(candidates[wanted])["items"]
+        level = goal.level(length, self.index.frequencies)
+        costs = self.index.frequencies[items].sum(axis=1) + len(self.index.postings.originals) // 4
+        for run in runs_of(costs, 16 * STEP):
+            scored = scores(self.index, np.arange(len(items[run]) + 1) * length, items[run].ravel())
+            passes = (scored.p_values <= level) & (scored.counts >= goal.min_support)
+            self._passed.put(records(items[run][passes], value=scored.gains[passes]))
+            yield
+
+    def _take(self, passed: list[Array]) -> None:
+        """Take a rung's bundles by gain, then by length, then by labels."""
+        ranked: list[tuple[float, int, list[int]]] = []
+        for rows in map(without_repeats, passed):
+            gains, itemsets = rows["value"].tolist(), rows["items"].tolist()
+            ranked += ((-gain, len(items), items) for gain, items in zip(gains, itemsets, strict=True))
+        for _, length, items in sorted(ranked):
+            if len(self.taken) == self._goal.top_k:
+                return
+            if not self._goal.distinct:
+                self.taken.append(items)
+            elif self._could_be_distinct(np.array([items], np.int32), length)[0]:
+                self.taken.append(items)
+                self._is_taken[items] = True
+                self._is_taken[list(self._goal.include)] = False
+
+    def _could_be_distinct(self, itemsets: Codes, length: int) -> Flags:
+        """Mark the rows of which under half would be taken items at this length, leaving `include` aside."""
+        is_distinct: Flags = 2 * self._is_taken[itemsets].sum(axis=1) < max(length - len(self._goal.include), 1)
+        return is_distinct

@@ -1,0 +1,49 @@
+"""Whether itemsets are in more baskets than chance explains, and what they earn by it. See docs/bundles.md."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from huim.analysis.bands import Floats
+from huim.analysis.index import Index
+from huim.analysis.kernels import Details
+from huim.support.arrays import Array, Ints, starts_of
+
+SIGNIFICANT = 0.01
+"""The level for one itemset that was chosen beforehand."""
+
+
+class Scores(NamedTuple):
+    """A value for each itemset. The floats are NaN where they mean nothing, as for a single item."""
+
+    counts: Ints
+    utilities: Ints
+    expected: Floats
+    dispersion: Floats
+    """How many of its baskets count as one, since the same customers come again."""
+    customers: Ints
+    p_values: Floats
+    gains: Floats
+    """In whole units, as utilities are."""
+    details: Details
+
+
+def scores(index: Index, starts: Ints, items: Array) -> Scores:
+    """Score the itemsets `items[starts[i]:starts[i + 1]]`."""
+    details, expected = index.details(starts, items), index.expected(starts, items)
+    counts = details.counts
+    dispersion = np.maximum(details.squares, 1) / np.maximum(counts, 1)
+    gains = details.add_ons * (1 - expected / np.where(counts > 0, counts, np.nan))
+    utilities = np.diff(starts_of(details.parts)[starts])
+    tails = p_values(counts, expected, dispersion)
+    return Scores(counts, utilities, expected, dispersion, details.customers, tails, gains, details)
+
+
+def p_values(counts: Array, expected: Array, dispersion: Array) -> Floats:
+    """Return how likely counts this high are by chance: a one-sided likelihood-ratio test."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logarithms = np.where(counts > 0, counts * np.log(counts / expected), 0)
+        surprise = np.maximum(logarithms - (counts - expected), 0) / dispersion
+    z_over_root_2 = np.sign(counts - expected) * np.sqrt(surprise)
+    return np.fromiter(map(math.erfc, z_over_root_2.tolist()), np.float64, len(counts)) / 2
