@@ -8,6 +8,7 @@ import numpy as np
 from huim.analysis.bands import Floats
 from huim.analysis.index import Index
 from huim.analysis.kernels import Details
+from huim.data.transactions import Transactions
 from huim.support.arrays import Array, Ints, starts_of
 
 SIGNIFICANT = 0.01
@@ -27,6 +28,11 @@ class Scores(NamedTuple):
     gains: Floats
     """In whole units, as utilities are."""
     details: Details
+
+
+def index_of(transactions: Transactions, items: Array, threads: int = 1) -> Index:
+    """Return an index that can score itemsets of these items."""
+    return Index(transactions.baskets, items, threads, transactions.attributes.customers)
 
 
 def scores(index: Index, starts: Ints, items: Array) -> Scores:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from huim.analysis.chance import index_of
 from huim.analysis.columns import order_ids, share
 from huim.analysis.index import Index
 from huim.analysis.measures import measured
@@ -20,7 +21,7 @@ def explanation(transactions: Transactions, items: Items) -> dict[str, pl.DataFr
     codes = np.array(sorted(set(transactions.catalogue.codes_of(items))), code_type(baskets.n_items))
     if not len(codes):
         raise QueryError("Name at least one item to explain.")
-    index = Index(baskets, codes)
+    index = index_of(transactions, codes)
     holders, utilities = index.holders(codes)
     found = Found(
         np.array([0, len(codes)]), codes, utilities.sum(keepdims=True), np.array([len(holders)], np.int32)

@@ -3,7 +3,10 @@
 import numpy as np
 import polars as pl
 
-from huim.analysis.columns import order_ids, share
+from huim.analysis import columns
+from huim.analysis.bundles.record import BundleFindings
+from huim.analysis.chance import index_of, scores
+from huim.analysis.columns import MOST, order_ids, rests_on, share
 from huim.analysis.index import Index
 from huim.data.columns import amounts, lists, to_frame
 from huim.data.findings import Findings
@@ -11,24 +14,41 @@ from huim.data.transactions import Transactions
 from huim.search.data import Found
 from huim.support.arrays import Ints
 
-ONE_ORDER_SHARE, ONE_ITEM_SHARE = 0.5, 0.8
-ONE_ORDER = f"one order brings over {ONE_ORDER_SHARE:.0%} of the utility"
+ONE_ITEM_SHARE = 0.8
+ONE_ORDER = f"one order brings over {MOST:.0%} of the utility"
+ONE_CUSTOMER = f"one customer has over {MOST:.0%} of the baskets or of the utility"
 ONE_ITEM = f"one item brings over {ONE_ITEM_SHARE:.0%} of the utility"
+CHANCE = "chance could explain how often these items share a basket"
+MARKS = {
+    "chance": ("may_be_chance", CHANCE),
+    "order": ("rests_on_one_order", ONE_ORDER),
+    "customer": ("rests_on_one_customer", ONE_CUSTOMER),
+    "item": ("rests_on_one_item", ONE_ITEM),
+}
+"""What an itemset can rest on, with the column that says so, and what it means."""
 
 
 def measures(itemsets: Findings) -> pl.DataFrame:
     """Return the result's columns, followed by the measures that docs/analysis.md defines."""
+    if not isinstance(itemsets, BundleFindings):
+        return _of(itemsets)
+    own, further = itemsets.frame(), pl.concat(_of(part) for _, part in itemsets.parts())
+    return own.hstack(further.drop(own.columns, strict=False))
+
+
+def _of(itemsets: Findings) -> pl.DataFrame:
     found, transactions = itemsets.found, itemsets.transactions
-    index = Index(transactions.baskets, found.items, itemsets.stats.threads)
-    return measured(found, transactions, index)
+    return measured(found, transactions, index_of(transactions, found.items, itemsets.stats.threads))
 
 
 def measured(found: Found, transactions: Transactions, index: Index) -> pl.DataFrame:
-    """The same, from an index that has the itemsets' items."""
-    details, scale = index.details(found.starts, found.items), transactions.catalogue.scale
+    """The same, from an index that has the itemsets' items, and the customers."""
+    scored, scale = scores(index, found.starts, found.items), transactions.catalogue.scale
+    details = scored.details
     lift, log10_lift = _lifts(found, index.frequencies, len(transactions))
     top_item_share = share(np.maximum.reduceat(details.parts, found.starts[:-1]), found.utilities)
     top_basket_share = share(details.largest, found.utilities)
+    top_customer_share = columns.top_customer_share(scored, transactions)
     has_company = pl.Series(np.diff(found.starts) > 1)
     return to_frame(found, transactions.catalogue, len(transactions)).with_columns(
         utility_per_basket=share(found.utilities, found.counts * 10.0**scale),
@@ -41,8 +61,12 @@ def measured(found: Found, transactions: Transactions, index: Index) -> pl.DataF
         top_order=order_ids(details.top_basket, transactions),
         top_basket_utility=amounts(pl.Series(details.largest), scale),
         top_basket_share=top_basket_share,
-        rests_on_one_order=(top_basket_share > ONE_ORDER_SHARE).fill_null(False),
-        rests_on_one_item=(top_item_share > ONE_ITEM_SHARE).fill_null(False) & has_company,
+        rests_on_one_order=rests_on(top_basket_share),
+        rests_on_one_item=rests_on(top_item_share, ONE_ITEM_SHARE) & has_company,
+        **columns.beyond_chance(scored, transactions),
+        top_customer_share=top_customer_share,
+        rests_on_one_customer=rests_on(top_customer_share),
+        may_be_chance=columns.may_be_chance(scored),
     )
 
 

@@ -2,13 +2,15 @@
 
 import polars as pl
 
+from huim.analysis.advice import advice
+from huim.analysis.measures import MARKS
 from huim.cli.output import Output
 from huim.cli.terminal import note, say, show_table, terminal_width
 from huim.data.findings import Findings, Stats
 from huim.options.spelling import as_flags
 from huim.results.itemsets import Itemsets, captioned
 from huim.support.wording import counted
-from huim.writers.display import SHARES, for_people, headline, shortened
+from huim.writers.display import SHARES, for_people, headline, marks_in, shortened
 
 ROWS_ON_SCREEN = 100
 NARROW = 100
@@ -18,14 +20,15 @@ MOST_MEASURED = 1_000
 
 def show_answer(itemsets: Itemsets, output: Output, measures: bool, long: bool) -> None:
     """Write the rows, and then the notes, which so stay in sight."""
+    shown = None
     if long or not output.is_screen_table:
         output.write_result(itemsets, measures=measures, long=long)
     elif itemsets:
-        _show_rows(itemsets, measures, room=None if output.is_asked_for else terminal_width())
+        shown = _show_rows(itemsets, measures, room=None if output.is_asked_for else terminal_width())
     where = f", written to {output.path}" if output.path else ""
     note(f"{headline(itemsets)}{where}.")
     note_assumptions(itemsets)
-    for line in (*itemsets.notes, *itemsets.advice()):
+    for line in (*itemsets.notes, *advice(itemsets, shown)):
         note(line, color="yellow")
 
 
@@ -34,7 +37,7 @@ def show_best_so_far(itemsets: Itemsets, output: Output) -> None:
     aside = not output.is_screen_table
     rows = captioned(itemsets[:ROWS_ON_SCREEN] if aside else itemsets)
     (note if aside else say)(f"{headline(rows)}.")
-    frame = for_people(rows.to_polars())
+    frame = for_people(rows.to_polars(), catalogue=rows.transactions.catalogue)
     show_table(shortened(frame) if terminal_width(aside) else frame, SHARES, err=aside)
     unwritten = f" Nothing was written to {output.path}." if output.path else ""
     note(f"These are only the best so far: better itemsets may be missing.{unwritten}", color="yellow")
@@ -50,28 +53,24 @@ def show_stats(stats: Stats) -> None:
         note(f"Joins saved by {rule}: {joins:,}")
 
 
-def _show_rows(itemsets: Itemsets, measures: bool, room: int | None) -> None:
-    """Show the whole table or, given the `room` of a terminal, what is easy to take in there."""
+def _show_rows(itemsets: Itemsets, measures: bool, room: int | None) -> pl.DataFrame | None:
+    """Show the whole table or, given the `room` of a terminal, what is easy to take in there.
+
+    Return the rows' measures, if they were taken.
+    """
     is_cut = room is not None and "top_k" not in itemsets.stats.options
     rows = captioned(itemsets[:ROWS_ON_SCREEN] if is_cut else itemsets)
-    frame = rows.measures() if measures or len(rows) <= MOST_MEASURED else rows.to_polars()
-    cells = for_people(frame, measures)
+    is_measured = measures or len(rows) <= MOST_MEASURED
+    frame = rows.measures() if is_measured else rows.to_polars()
+    cells = for_people(frame, measures, rows.transactions.catalogue)
     if room is not None and not measures:
-        cells = shortened(cells).drop(["per basket"] * (room < NARROW), strict=False)
+        cells = shortened(cells).drop(["per basket", "bond"] * (room < NARROW), strict=False)
     show_table(cells, SHARES)
-    if "lift" in frame.columns:
-        _note_marks(frame)
+    for word in marks_in(frame) if is_measured else ():
+        note(f'"Rests on {word}" means that {MARKS[word][1]}.')
     if len(rows) < len(itemsets):
         note(f"Only the first {len(rows):,} are shown. For all, add -o FILE or --format table.", "yellow")
-
-
-def _note_marks(frame: pl.DataFrame) -> None:
-    from huim.analysis.measures import ONE_ITEM, ONE_ORDER
-
-    meanings = {"order": ONE_ORDER, "item": ONE_ITEM}
-    for what, meaning in meanings.items():
-        if frame[f"rests_on_one_{what}"].any():
-            note(f'"Rests on {what}" means that {meaning}.')
+    return frame if is_measured else None
 
 
 def note_assumptions(itemsets: Findings) -> None:

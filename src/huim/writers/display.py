@@ -12,31 +12,62 @@ from huim.data.findings import Findings
 from huim.data.transactions import Transactions
 from huim.support.wording import counted
 from huim.writers.cells import as_listing
+from huim.writers.money import in_currency
 
-SHARES = ("support", "share", "bond", "top_item_share", "top_basket_share")
+SHARES = ("support", "share", "bond", "top_item_share", "top_basket_share", "top_customer_share")
 SIDES = {"itemset": {"itemset": "item", "names": "name", "item_utilities": "item_utility"}}
 ITEMS_SHOWN, LONGEST_LISTING = 5, 200
 
 
-def for_people(frame: pl.DataFrame, every_measure: bool = False) -> pl.DataFrame:
+def for_people(
+    frame: pl.DataFrame, every_measure: bool = False, catalogue: Catalogue | None = None
+) -> pl.DataFrame:
     """Keep the most telling of a result's columns and measures, with names where there are any."""
-    first = [pl.col("utility"), pl.col("count").alias("baskets")]
+    frame = frame if catalogue is None else in_currency(frame, catalogue)
+    average = [pl.col("average_utility").alias("per item")] * ("average_utility" in frame.columns)
+    first = [pl.col("utility"), *average, pl.col("count").alias("baskets")]
     items = pl.col("names" if "names" in frame.columns else "itemset").alias("items")
     if "lift" not in frame.columns:
         return frame.select(*first, "support", items)
     several = pl.col("length") > 1  # Alone, an item's lift and bond are 1, which tells nothing.
-    marks = [pl.when(f"rests_on_one_{what}").then(pl.lit(what)) for what in ("order", "item")]
-    is_marked = frame["rests_on_one_order"].any() or frame["rests_on_one_item"].any()
-    others = ["support", "share", "top_item_share", "top_basket_share", "item_utilities"]
+    customers = ["customers"] * (frame["customers"].count() > 0)
+    others = [
+        pl.when(several).then("lift"),
+        "expected_count",
+        "gain",
+        "p_value",
+        *customers,
+        "support",
+        "share",
+    ]
+    others += ["top_item_share", "top_basket_share", "item_utilities"]
+    marks = marks_in(frame)
     return frame.select(
         *first,
         pl.col("utility_per_basket").alias("per basket"),
-        pl.when(several).then("lift"),
+        "adjusted_lift",
         pl.when(several).then("bond"),
         *others * every_measure,
-        *[pl.concat_str(marks, separator=",", ignore_nulls=True).alias("rests on")] * is_marked,
+        *(
+            [pl.concat_str(marks.values(), separator=",", ignore_nulls=True).alias("rests on")]
+            if marks
+            else []
+        ),
         items,
     )
+
+
+def marks_in(frame: pl.DataFrame) -> dict[str, pl.Expr]:
+    """Return what some of the rows rest on, each with a column that has that word in those rows."""
+    from huim.analysis.measures import MARKS
+
+    applies = {word: pl.col(column) for word, (column, _) in MARKS.items() if column in frame.columns}
+    applies["customer"] &= ~applies["order"]  # One order always is one customer's.
+    return {
+        word: pl.when(rows).then(pl.lit(word))
+        for word, rows in applies.items()
+        if frame.select(rows.any()).item()
+    }
 
 
 def shortened(frame: pl.DataFrame) -> pl.DataFrame:

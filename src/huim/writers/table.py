@@ -42,8 +42,12 @@ def _cell(column: pl.Series, is_share: bool) -> pl.Expr:
         return as_visible(as_listing(values))
     if is_share:
         return _percentage(values.cast(pl.Float64) * 100)
+    if column.name.endswith("p_value"):
+        return pl.when(values < 0.001).then(pl.lit("<0.001")).otherwise(_rounded(values, 3))
     if kind.is_float():
-        is_huge = values.abs() >= (1e5 if column.name == "lift" else 1e12)  # Lift multiplies with each item.
+        is_huge = values.abs() >= (
+            1e5 if column.name.endswith("lift") else 1e12
+        )  # It multiplies with each item.
         return pl.when(is_huge).then(_scientific(values)).otherwise(_grouped(_rounded(values, 2)))
     if kind.is_numeric():
         return _grouped(values.cast(pl.String))

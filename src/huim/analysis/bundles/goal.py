@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
@@ -47,4 +46,6 @@ class BundleGoal:
 
 def surprise_at(level: float) -> float:
     """Return the least surprise that has this p-value."""
+    from statistics import NormalDist
+
     return NormalDist().inv_cdf(level) ** 2 / 2

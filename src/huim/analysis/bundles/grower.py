@@ -29,24 +29,37 @@ class Grower:
         growth.fill_allowances(baskets, allowances)
         ceilings = _ceilings(index, goal.max_length)
         self._terms = Terms(
-            baskets, allowances, self.allowed, ranks, ceilings, goal.min_support, goal.max_length, link_surprise
+            baskets,
+            allowances,
+            self.allowed,
+            ranks,
+            ceilings,
+            goal.min_support,
+            goal.max_length,
+            link_surprise,
         )
         self._spaces = threading.local()
         # The size of the basket that an average posting is in.
         sizes, counts = index.bands.sizes, index.bands.counts
         self._basket_size = int(counts @ sizes**2 / max(counts @ sizes, 1)) + 1
 
-    def grow(self, rows: Array, floor: float, bundle_surprise: float) -> Iterator[tuple[Array, Floats, Array]]:
+    def grow(
+        self, rows: Array, floor: float, bundle_surprise: float
+    ) -> Iterator[tuple[Array, Floats, Array]]:
         """Yield runs of the branches, each with its bounds of the links below `floor`, and the other links."""
 
         def step(run: slice) -> tuple[Array, Floats, Array]:
             own = rows[run]
-            items, surprises, done = (np.ascontiguousarray(own[name]) for name in ("items", "surprise", "done"))
+            items, surprises, done = (
+                np.ascontiguousarray(own[name]) for name in ("items", "surprise", "done")
+            )
             left = np.zeros(len(own))
             branches = Branches(items.ravel(), items.shape[1], surprises, done, left, floor, bundle_surprise)
             return own, left, self._links(branches)
 
-        costs = self._index.frequencies[rows["items"]].min(axis=1) * self._basket_size // rows["items"].shape[1]
+        costs = (
+            self._index.frequencies[rows["items"]].min(axis=1) * self._basket_size // rows["items"].shape[1]
+        )
         return in_threads(step, runs_of(costs, 4 * STEP), self._index.threads)
 
     def _links(self, branches: Branches) -> Array:

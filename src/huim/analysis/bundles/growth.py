@@ -81,7 +81,9 @@ def fill_allowances(data: Baskets, allowances: Ints) -> None:
 
 
 @kernel
-def grow(postings: Postings, terms: Terms, branches: Branches, space: GrowthSpace, first: int) -> tuple[int, int]:
+def grow(
+    postings: Postings, terms: Terms, branches: Branches, space: GrowthSpace, first: int
+) -> tuple[int, int]:
     """Fill `space.links` from this branch on, while there is room. Return the next branch, and their number."""
     size = 0
     for row in range(first, len(branches.done)):
@@ -98,7 +100,9 @@ def grow(postings: Postings, terms: Terms, branches: Branches, space: GrowthSpac
 
 
 @compiled
-def _meet_companions(postings: Postings, terms: Terms, branch: Codes, holders: Codes, space: GrowthSpace) -> int:
+def _meet_companions(
+    postings: Postings, terms: Terms, branch: Codes, holders: Codes, space: GrowthSpace
+) -> int:
     """Sum up the items in the holders, and return how many there are."""
     n_met, data = 0, terms.data
     for holder in holders:
@@ -154,7 +158,12 @@ def _add_links(
     runner_up = _second_best_companion(space, met)
     for item in met:
         companion = space.companions[item]
-        count, earnings, own, allowance = companion.count, companion.earnings, companion.own, companion.allowance
+        count, earnings, own, allowance = (
+            companion.count,
+            companion.earnings,
+            companion.own,
+            companion.allowance,
+        )
         companion.count = companion.earnings = companion.own = companion.allowance = 0
         if count < terms.min_support or not terms.allowed[item]:
             continue

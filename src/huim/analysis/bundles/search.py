@@ -10,8 +10,8 @@ import numpy as np
 from huim.analysis.bundles.goal import LINK_LEVEL, BundleGoal, surprise_at
 from huim.analysis.bundles.grower import Grower
 from huim.analysis.bundles.ladder import RUNGS_PER_DOUBLING, Ladder, floor_of, records, without_repeats
-from huim.analysis.chance import scores
-from huim.analysis.index import STEP, Index, runs_of
+from huim.analysis.chance import index_of, scores
+from huim.analysis.index import STEP, runs_of
 from huim.data.transactions import Transactions
 from huim.search.data import Found, code_type
 from huim.support.arrays import Array, Codes, Flags, starts_of
@@ -33,7 +33,7 @@ class BundleSearch:
 
     def __init__(self, transactions: Transactions, goal: BundleGoal, threads: int) -> None:
         baskets = transactions.baskets
-        self.index = Index(baskets, np.arange(baskets.n_items), threads, transactions.attributes.customers)
+        self.index = index_of(transactions, np.arange(baskets.n_items), threads)
         self.taken: list[list[int]] = []
         self.candidates = 0
         self.gain = math.inf
@@ -68,7 +68,9 @@ class BundleSearch:
         starts = starts_of(np.array(list(map(len, self.taken)), np.int64))
         items = np.fromiter(chain.from_iterable(self.taken), code_type(len(self._is_taken)))
         details = self.index.details(starts, items)
-        return Found(starts, items, np.diff(starts_of(details.parts)[starts]), details.counts.astype(np.int32))
+        return Found(
+            starts, items, np.diff(starts_of(details.parts)[starts]), details.counts.astype(np.int32)
+        )
 
     def _sow(self) -> Iterator[None]:
         """Grow from the included items, or else from every item."""
@@ -91,7 +93,9 @@ class BundleSearch:
         for grown, left, links in self._grower.grow(branches, floor, needed):
             items = np.sort(np.column_stack([grown["items"][links["branch"]], links["item"]]), axis=1)
             self._branches.put(records(grown["items"], value=left, surprise=grown["surprise"], done=floor))
-            self._branches.put(records(items, value=links["reach"], surprise=links["surprise"], done=math.inf))
+            self._branches.put(
+                records(items, value=links["reach"], surprise=links["surprise"], done=math.inf)
+            )
             self._untested.put(records(items, value=links["gain"]))
             self.candidates += len(links)
             yield
@@ -126,5 +130,7 @@ class BundleSearch:
 
     def _could_be_distinct(self, itemsets: Codes, length: int) -> Flags:
         """Mark the rows of which under half would be taken items at this length, leaving `include` aside."""
-        is_distinct: Flags = 2 * self._is_taken[itemsets].sum(axis=1) < max(length - len(self._goal.include), 1)
+        is_distinct: Flags = 2 * self._is_taken[itemsets].sum(axis=1) < max(
+            length - len(self._goal.include), 1
+        )
         return is_distinct
