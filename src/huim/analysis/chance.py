@@ -1,4 +1,4 @@
-"""Whether itemsets are in more baskets than chance explains, and what they earn by it. See docs/bundles.md."""
+"""Whether itemsets are in more baskets than chance explains, and what they earn by it."""
 
 import math
 from typing import NamedTuple

@@ -62,7 +62,8 @@ def marks_in(frame: pl.DataFrame) -> dict[str, pl.Expr]:
     from huim.analysis.measures import MARKS
 
     applies = {word: pl.col(column) for word, (column, _) in MARKS.items() if column in frame.columns}
-    applies["customer"] &= ~applies["order"]  # One order always is one customer's.
+    for word in applies.keys() & {"chance", "customer"}:  # Of one order, these go without saying.
+        applies[word] &= ~applies["order"]
     return {
         word: pl.when(rows).then(pl.lit(word))
         for word, rows in applies.items()

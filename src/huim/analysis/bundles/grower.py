@@ -46,7 +46,7 @@ class Grower:
     def grow(
         self, rows: Array, floor: float, bundle_surprise: float
     ) -> Iterator[tuple[Array, Floats, Array]]:
-        """Yield runs of the branches, each with its bounds of the links below `floor`, and the other links."""
+        """Yield runs of the branches, each with its `Branches.left` and its links."""
 
         def step(run: slice) -> tuple[Array, Floats, Array]:
             own = rows[run]

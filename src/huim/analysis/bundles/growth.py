@@ -84,7 +84,7 @@ def fill_allowances(data: Baskets, allowances: Ints) -> None:
 def grow(
     postings: Postings, terms: Terms, branches: Branches, space: GrowthSpace, first: int
 ) -> tuple[int, int]:
-    """Fill `space.links` from this branch on, while there is room. Return the next branch, and their number."""
+    """Fill `space.links` from this branch on, while they fit. Return the next branch, and their number."""
     size = 0
     for row in range(first, len(branches.done)):
         if size + len(space.companions) > len(space.links):
@@ -149,7 +149,7 @@ def _weigh_bands(postings: Postings, holders: Codes, length: int, space: GrowthS
 def _add_links(
     postings: Postings, terms: Terms, branches: Branches, row: int, space: GrowthSpace, met: Codes, size: int
 ) -> int:
-    """Add the branch's links after the `size` that there are, clear the companions, and return the new size."""
+    """Add the branch's links to the `size` that there are, and return the new size. Clear the companions."""
     branch = branches.items[row * branches.length : (row + 1) * branches.length]
     ceiling, to_come = 1.0, terms.max_length - len(branch) - 1
     for item in branch:
