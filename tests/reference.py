@@ -20,11 +20,11 @@ def with_categories(baskets, parents):
     return longer
 
 
-def occurring(baskets):
+def occurring(baskets, longest=float("inf")):
     """Map each itemset that some basket holds to its utility and its number of baskets."""
     table = defaultdict(lambda: (0, 0))
     for basket in baskets:
-        for length in range(1, len(basket) + 1):
+        for length in range(1, min(len(basket), longest) + 1):
             for itemset in combinations(sorted(basket), length):
                 utility, count = table[itemset]
                 table[itemset] = (utility + sum(basket[item] for item in itemset), count + 1)
@@ -63,7 +63,7 @@ def mine(
         is_level = levels is None or len({levels[item] for item in itemset}) == 1
         return is_level and all(above(item).isdisjoint(itemset) for item in itemset)
 
-    table = occurring(baskets)
+    table = occurring(baskets, max_length)
     if parents or levels:
         table = {itemset: sums for itemset, sums in table.items() if go_together(itemset)}
 

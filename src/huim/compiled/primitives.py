@@ -15,8 +15,11 @@ from numba.extending import intrinsic, models, register_model
 from huim.compiled.spans import WORD, SpanType, address, make_span
 
 LANES = 8
+HALF_LANES = 2 * LANES
+FLOAT_LANES = 32
 
 _LANES_OF_WORDS = ir.VectorType(WORD, LANES)
+_LANES_OF_FLOATS = ir.VectorType(ir.FloatType(), FLOAT_LANES)
 _LANE_NUMBERS = _LANES_OF_WORDS(list(range(LANES)))
 _LANES_OF_BITS = ir.VectorType(ir.IntType(1), LANES)
 
@@ -32,6 +35,7 @@ class VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _VECTOR, _INT, _INTS = VectorType("Vector"), types.int64, SpanType(types.int64)
+_FLOAT, _FLOATS = types.float32, SpanType(types.float32)
 _ANY_ARRAY = types.Opaque("any array")
 
 
@@ -145,9 +149,9 @@ def splat(context: Any, builder: Any, value: Any) -> Any:
     return _splat(builder, value)
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_LANES_OF_WORDS(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+def _splat(builder: Any, value: Any, lanes: int = LANES) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
 
 
 @_primitive(_VECTOR(_VECTOR, _VECTOR))
@@ -183,11 +187,46 @@ def at_least(context: Any, builder: Any, left: Any, right: Any) -> Any:
     return builder.zext(builder.bitcast(builder.icmp_signed(">=", left, right), ir.IntType(LANES)), WORD)
 
 
+@_primitive(_INT(SpanType(types.int32), _INT, _INT))
+def halves_below(context: Any, builder: Any, array: Any, index: Any, value: Any) -> Any:
+    """The mask of the 16 int32 from `index` on that are less than the value."""
+    limits = _splat(builder, builder.trunc(value, ir.IntType(32)), HALF_LANES)
+    place = builder.bitcast(address(context, builder, array, index, HALF_LANES), limits.type.as_pointer())
+    lower = builder.icmp_signed("<", builder.load(place, align=4, typ=limits.type), limits)
+    return builder.zext(builder.bitcast(lower, ir.IntType(HALF_LANES)), WORD)
+
+
 @_primitive(_INT(_VECTOR))
 def total(context: Any, builder: Any, vector: Any) -> Any:
     return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", WORD, [vector])
 
 
-def _call(builder: Any, name: str, returns: Any, arguments: list[Any]) -> Any:
+@_primitive(_FLOAT(_FLOATS, _INT))
+def sum_marked(context: Any, builder: Any, array: Any, mask: Any) -> Any:
+    """The sum of those of the array's first 32 floats that the mask's bits mark, in no set order."""
+    values = builder.load(_floats_address(context, builder, array), align=4, typ=_LANES_OF_FLOATS)
+    arguments = [ir.FloatType()(-0.0), _marked_floats(builder, mask, values)]
+    return _call(builder, f"llvm.vector.reduce.fadd.v{FLOAT_LANES}f32", ir.FloatType(), arguments, ["reassoc"])
+
+
+@_primitive(types.none(_FLOATS, _INT, _FLOAT))
+def add_to_marked(context: Any, builder: Any, array: Any, mask: Any, value: Any) -> None:
+    """Add a value to those of the array's first 32 floats that the mask's bits mark."""
+    place = _floats_address(context, builder, array)
+    added = _marked_floats(builder, mask, _splat(builder, value, FLOAT_LANES))
+    builder.store(builder.fadd(builder.load(place, align=4, typ=_LANES_OF_FLOATS), added), place, align=4)
+
+
+def _floats_address(context: Any, builder: Any, array: Any) -> Any:
+    return builder.bitcast(address(context, builder, array, WORD(0), FLOAT_LANES), _LANES_OF_FLOATS.as_pointer())
+
+
+def _marked_floats(builder: Any, mask: Any, values: Any) -> Any:
+    masks = _splat(builder, builder.trunc(mask, ir.IntType(32)), FLOAT_LANES)
+    bits = builder.and_(masks, masks.type([1 << lane for lane in range(FLOAT_LANES)]))
+    return builder.select(builder.icmp_unsigned("!=", bits, masks.type(None)), values, values.type(None))
+
+
+def _call(builder: Any, name: str, returns: Any, arguments: list[Any], fastmath: Any = ()) -> Any:
     kind = ir.FunctionType(returns, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments, fastmath=fastmath)

@@ -16,20 +16,22 @@ where `longest` is the length of the longest basket. A higher grade comes earlie
 `average`, a utility here is an average rounded down, and any that was rounded has the highest of its grades.
 """
 
-from math import isqrt, log
+from math import comb, isqrt, log
 
 import numpy as np
 
 from huim.search.best import Best
-from huim.search.data import MAX_TOTAL, Found
+from huim.search.data import MAX_TOTAL, Baskets, Found
 from huim.search.engine import Cutoff
 from huim.search.goal import Goal
 from huim.search.totals import ItemTotals
 from huim.search.vectors import LARGEST
-from huim.support.arrays import Array, Ints
+from huim.support.arrays import Array, Flags, Ints
 
 FLOOD, FLOOD_PER_K = 5000, 4  # a flood is about this many itemsets, and this many more for each of the k
 FEWEST_TO_FIT = 8  # fewer results tell nothing about how their number grows
+LONG_BASKET = 63  # items
+MOST_SCOUTED = 2**24  # how many itemsets the scouted items may have
 MOST_SUBSETS = 2**22  # the largest k for which the subsets of one basket are worth listing
 
 
@@ -56,6 +58,14 @@ class Descent:
         )
         longest = 1 if goal.average else goal.max_length
         self._aim(_first_guess(totals.gains, totals.counts / max(1, n_baskets), k, longest) * self._longest)
+
+    def start_from(self, utility: int) -> None:
+        """Take the k-th utility among some of the items. The real one is seldom far above it, if it is high."""
+        grade = min(utility * self._longest, self._high - 1)
+        if self._goal.kind == "all":  # those itemsets are results
+            self._low = max(self._low, grade)
+        if 2 * grade >= self._guess:
+            self._guess, self._is_near = max(grade, self._low), True
 
     @property
     def cutoff(self) -> Cutoff:
@@ -123,6 +133,26 @@ class Descent:
         middle = min(self._high - 1, max(low + 1, isqrt(low * self._high)))
         whole = middle - middle % self._longest
         return whole if whole > low else middle
+
+
+def scouted_items(baskets: Baskets, totals: ItemTotals, goal: Goal) -> Flags | None:
+    """Mark a few items whose own top k is quickly found and makes a good first guess, or return None.
+
+    That pays where baskets are long: there a slightly low guess is very costly, and the best itemsets are
+    mostly of the items that earn the most.
+    """
+    if totals.longest <= LONG_BASKET + len(goal.include):
+        return None
+    lengths = np.diff(baskets.starts).astype(float)
+    if (lengths * lengths).sum() <= LONG_BASKET * lengths.sum():  # the mean over entries
+        return None
+    room, size = goal.max_length - len(goal.include), LONG_BASKET
+    while sum(comb(size, length) for length in range(min(size, room) + 1)) > MOST_SCOUTED:
+        size -= 1
+    marked = np.zeros(baskets.n_items, bool)
+    marked[np.argpartition(totals.gains * (totals.counts >= goal.min_support), -size)[-size:]] = True
+    marked[list(goal.include)] = True
+    return marked
 
 
 def _first_guess(gains: Ints, shares: Array, k: int, max_length: int) -> int:

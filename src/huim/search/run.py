@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
+from dataclasses import replace
 from queue import Empty, Full, Queue
 from threading import Event, Lock
 from typing import Any
@@ -14,15 +15,16 @@ from huim.search.best import Best
 from huim.search.buffer import Buffer, copy_out, new_buffer
 from huim.search.categories import tree_of
 from huim.search.data import Baskets, Found
-from huim.search.descent import Descent
+from huim.search.descent import Descent, scouted_items
 from huim.search.engine import Cutoff, Engine
 from huim.search.goal import Goal
 from huim.search.maximal import maximal_of
 from huim.search.order import in_order
-from huim.search.prepare import without
+from huim.search.prepare import keeping, without
 from huim.search.projection import Projection
 from huim.search.scheduler import Scheduler
 from huim.search.totals import item_totals
+from huim.support.arrays import Flags
 
 BATCH = 2**16
 HEARTBEAT = 0.1
@@ -122,6 +124,8 @@ class Run:
     def _top(self, k: int) -> Generator[Found | None, None, Found]:
         engine = Projection(self._baskets, self._totals, self._tree, self._goal, self._threads)
         descent = Descent(self._totals, self._baskets.size, self._goal, k)
+        if (scouted := scouted_items(self._baskets, self._totals, self._goal)) is not None:
+            yield from self._scout(scouted, descent)
 
         def take(buffer: Buffer, _: Callable[[Found], None]) -> Cutoff:
             if buffer.size[0]:
@@ -146,6 +150,18 @@ class Run:
                 max(self._rounds, key=lambda best: (min(best.offered, k), best.cutoff.utility))
             ]
             yield None
+
+    def _scout(self, items: Flags, descent: Descent) -> Generator[None, None, None]:
+        """Find the top k of these items alone, and start the descent from there."""
+        goal = replace(self._goal, thresholds=np.maximum(self._goal.thresholds, descent.cutoff.utility // 8))
+        baskets = keeping(self._baskets, items, int(self._totals.counts[items].sum()))
+        scout = Run(baskets, goal, threads=self._threads)
+        with closing(iter(scout)) as batches:
+            for batch in batches:
+                if batch is not None and batch.size == goal.top_k:
+                    descent.start_from(int(goal.scores(batch)[-1]))
+                yield None
+        self.tallies.update(scout.tallies)
 
     def _search(
         self, engine: Engine[Any], limit: int, take: Callable[[Buffer, Callable[[Found], None]], Cutoff]

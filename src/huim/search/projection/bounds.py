@@ -1,10 +1,23 @@
 """The most that a picked row could earn. Only gains count, and a row that must lose counts as 0."""
 
 from huim.compiled import compiled, inlined
-from huim.compiled.primitives import prefetch
+from huim.compiled.primitives import (
+    LANES,
+    add,
+    at_least,
+    count_bits,
+    larger,
+    load_rest,
+    prefetch,
+    splat,
+    store,
+    total,
+)
 from huim.search.projection.sparse import AHEAD
 from huim.search.vectors import gains_of
 from huim.support.arrays import Array, Ints
+
+FEW = 5  # up to this many largest gains are found by vectors, and more by a heap
 
 
 @compiled
@@ -16,10 +29,35 @@ def bound_within(picks: Array, utilities: Ints, room: int, largest: Ints) -> int
         prefetch(utilities, later.begin)
         prefetch(utilities, later.begin + later.stop)
         row = utilities[pick.begin : pick.begin + pick.stop]
-        gains, least = (gains_of(row), 0) if len(row) <= room else largest_gains(row, largest[:room])
+        if len(row) <= room:
+            gains, least = gains_of(row), 0
+        elif 0 < room <= FEW:
+            gains, least = _few_largest(row, room, largest)
+        else:
+            gains, least = largest_gains(row, largest[:room])
         pick.bound, pick.least = max(0, pick.prefix + gains), least
         bound += pick.bound
     return bound
+
+
+@inlined
+def _few_largest(row: Ints, room: int, spare: Ints) -> tuple[int, int]:
+    """Like `largest_gains`, by vectors. The sum may be a little too high.
+
+    Whatever `least` is, they sum to at most `room` times it, plus what all gains have above it. That is exact
+    for the least of them, which is nearly always among the largest of each lane.
+    """
+    tops = splat(0)
+    for lane in range(0, len(row), LANES):
+        tops = larger(tops, load_rest(row, lane))
+    store(spare, 0, tops)
+    least = 0
+    for top in spare[:LANES]:
+        least = max(least, top & -(count_bits(at_least(tops, splat(top))) >= room))
+    above = splat(0)
+    for lane in range(0, len(row), LANES):
+        above = add(above, larger(add(load_rest(row, lane), splat(-least)), splat(0)))
+    return room * least + total(above), least
 
 
 @compiled

@@ -17,11 +17,17 @@ from huim.search.projection.state import DENSE, LIVE, OUT, Constraints, Level, N
 from huim.search.totals import ItemTotals
 from huim.support.arrays import Ints
 
-SHORT = 4  # with room for no more items than this, the largest totals are branched on first
+BUILD_COST = 8  # an entry of a common item's branch is built into levels, where a rare item's is mostly only read
 
 
-def goes_by_gains(goal: Goal) -> bool:
-    return goal.average or goal.max_length - len(goal.include) <= SHORT
+def goes_by_gains(totals: ItemTotals, goal: Goal, codes: Ints, floor: int) -> bool:
+    """Tell whether the root should branch on the largest totals first, and not on the rarest items.
+
+    Those branches are the largest, but once they are done the others may have too little left to be visited.
+    """
+    codes = codes[np.argsort(totals.gains[codes])]
+    sizes = totals.twu[codes].astype(float)
+    return bool(BUILD_COST * sizes[branches_at_root(totals, goal, codes) >= floor].sum() < sizes.sum())
 
 
 def reach_at_root(totals: ItemTotals, goal: Goal) -> Ints:
@@ -41,7 +47,7 @@ def branches_at_root(totals: ItemTotals, goal: Goal, codes: Ints) -> Ints:
     alone, others = gains + totals.gains[list(goal.include)].sum(), max(0, goal.max_length - length - 1)
     largest = np.maximum.accumulate(np.append(0, gains))[:-1]
     if goal.average:
-        return np.maximum(alone // (length + 1), largest * (others > 0))
+        return np.asarray(np.maximum(alone // (length + 1), largest * (others > 0)))
     return np.where(largest <= MAX_TOTAL // (others + 1), alone + largest * others, MAX_TOTAL)
 
 
@@ -76,8 +82,6 @@ def drop_weak(node: Node, work: Work, constraints: Constraints, cutoff: Cutoff) 
         if surplus < 0 or candidate.bound < shortest:
             candidate.role = OUT
         node.may_exceed |= surplus > 0
-        if constraints.average or node.room <= SHORT:
-            candidate.score = max(0, node.bound - gains)
 
 
 @compiled

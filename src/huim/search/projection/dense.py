@@ -19,8 +19,8 @@ from huim.compiled.primitives import (
     store,
     total,
 )
+from huim.search.projection.entries import LOW_HALF, list_kept
 from huim.search.projection.rows import find_row, slots_for
-from huim.search.projection.sparse import LOW_HALF, list_kept
 from huim.search.projection.state import Constraints, Level, Node, Work, set_candidate, whole_vectors
 from huim.support.arrays import Array, Codes, Ints
 
@@ -57,6 +57,16 @@ def bound_rows(picks: Array, utilities: Ints, item: int) -> int:
         pick.bound = max(0, pick.prefix + total(gains))
         bound += pick.bound
     return bound
+
+
+@inlined
+def marked_gains(vector: Ints, mask: int) -> int:
+    """Return a row's gains from the items of a mask."""
+    gains, lane = splat(0), 0
+    while mask:
+        gains = add(gains, only(mask, larger(load(vector, lane), splat(0))))
+        mask, lane = mask >> LANES, lane + LANES
+    return int(total(gains))
 
 
 @inlined

@@ -30,7 +30,7 @@ EFFORT = 2_000_000  # a few milliseconds
 FIRST_ARENA = 2**18
 NOTHING = np.zeros(0, np.int64)
 NO_CODES = np.zeros(0, np.int32)
-NO_BASKETS = Level(*[NOTHING] * len(Level._fields))._replace(codes=NO_CODES, covered=NO_CODES, items=NO_CODES)
+NO_BASKETS = Level._make([NOTHING] * len(Level._fields))._replace(codes=NO_CODES, covered=NO_CODES, items=NO_CODES)
 
 
 class Task(NamedTuple):
@@ -59,6 +59,7 @@ class Projection:
             NO_BASKETS, self._constraints, closes_or_none, tree, Cutoff(), NOTHING, branches
         )
         self._root: Task | None = None
+        self._by_gains = False
         self.cutoff = Cutoff()
         """What `prepare` may leave out. It can be called again with another."""
 
@@ -71,7 +72,7 @@ class Projection:
         if root.node["layout"][0] == SPARSE and not root.node["length"][0]:
             self._root = root
         # The last branches are small and hold the best items, so they raise a top k's cutoff early.
-        best_last = self._goal.top_k and not columns.goes_by_gains(self._goal)
+        best_last = self._goal.top_k and not self._by_gains
         order = root.branches.order[::-1] if best_last else root.branches.order
         return root._replace(branches=Branches.of(order))
 
@@ -111,6 +112,9 @@ class Projection:
     def _wide_root(self, node: Array, path: Ints, baskets: Level, codes: Ints) -> Task:
         """Order the items and build the level."""
         goal, part, tree = self._goal, self._goal.part, self._search.tree
+        if part is None and self._constraints.limited:
+            floor = max(int(node["floor"][0]), self.cutoff.utility)
+            self._by_gains = columns.goes_by_gains(self._totals, goal, codes, floor)
         codes = codes[np.argsort(self._scores()[codes], kind="stable")]
         numbered = codes[::-1].copy()
         caps = columns.branches_at_root(self._totals, goal, numbered)
@@ -126,7 +130,7 @@ class Projection:
         totals, tree = self._totals, self._search.tree
         if self._goal.part is not None:
             return self._goal.part.rank
-        if self._constraints.limited and columns.goes_by_gains(self._goal):
+        if self._by_gains:
             return -totals.gains
         return totals.twu - (totals.gains if tree is None else tree.depths)
 

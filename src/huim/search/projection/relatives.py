@@ -7,9 +7,9 @@ are: the pruning goes from the top down.
 """
 
 from huim.compiled import inlined, kernel
-from huim.compiled.primitives import LANES, add, larger, load, only, splat, total
 from huim.search.categories import Tree, conflict
 from huim.search.projection.choose import score_shift
+from huim.search.projection.dense import marked_gains
 from huim.search.projection.state import BASKETS, DENSE, OUT, Level, Node, Work, level_of
 from huim.support.arrays import Array, Codes, Ints
 
@@ -28,22 +28,13 @@ def bound_once(
     for pick in work.picks[: node.picked]:
         bound = pick.prefix - (max(0, level.utilities[pick.begin + pick.stop]) if is_covered else 0)
         if parent.layout == DENSE:
-            bound += _marked_gains(level.utilities[pick.begin :], counted)
+            bound += marked_gains(level.utilities[pick.begin :], counted)
         else:
             for entry in range(pick.begin, pick.begin + pick.stop):
                 bound += max(0, level.utilities[entry]) * (1 - level.covered[level.items[entry]])
         if not is_bounded or bound < pick.bound:
             pick.bound, pick.least = max(0, bound), 0
         node.bound += pick.bound
-
-
-@inlined
-def _marked_gains(vector: Ints, mask: int) -> int:
-    gains, lane = splat(0), 0
-    while mask:
-        gains = add(gains, only(mask, larger(load(vector, lane), splat(0))))
-        mask, lane = mask >> LANES, lane + LANES
-    return int(total(gains))
 
 
 @inlined

@@ -9,6 +9,7 @@ import numpy as np
 
 from huim.compiled import kernel
 from huim.search.projection import sparse
+from huim.search.projection.entries import UNLISTED
 from huim.search.projection.state import SPARSE, Level, Work, level_of, level_size, segment_of
 from huim.search.scratch import scratch
 from huim.support.arrays import Array, Ints
@@ -53,7 +54,7 @@ def _build_segment(
     baskets: Level, root: Array, memory: Ints, segment: int, work: Work, shortest: int
 ) -> None:
     level, node = segment_of(level_of(root[0], memory), root[0], segment), work.nodes[0]
-    node.picked = sparse.pick_baskets(baskets, work.picks, shortest)
+    node.picked, node.listed = sparse.pick_baskets(baskets, work.picks, shortest), UNLISTED
     sparse.build_lists(baskets, level, node, work, baskets.starts[0])
 
 

@@ -2,20 +2,17 @@
 
 The rows lie end to end in `items` and `utilities`, and each item lists its *occurrences*, so a branch reads
 only its own rows. Two numbers that travel together share a word, as `high << 32 | low`.
-
-Whether an entry is kept is close to random, so loops avoid branching on it: they write every value to the
-next free place, and advance by the condition (`kept += condition`).
 """
 
 from huim.compiled import compiled, inlined
-from huim.compiled.primitives import LANES, add, lane_numbers, prefetch, splat, store
+from huim.compiled.primitives import HALF_LANES, count_bits, halves_below, prefetch
+from huim.search.projection.entries import LOW_HALF, list_kept
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
-from huim.search.projection.state import Constraints, Level, Node, Work, segment_of, set_candidate
+from huim.search.projection.state import Level, Node, Work, segment_of
 from huim.search.vectors import sort_distinct
-from huim.support.arrays import Array, Ints
+from huim.support.arrays import Array, Codes, Ints
 
-LOW_HALF = 2**32 - 1
-ENTRIES_AT_ONCE = 1024
+MOST_COUNTED = 256  # a longer row is sorted by merging
 AHEAD = 16  # a large level is read at random, so rows are fetched this long before they are needed
 
 
@@ -63,84 +60,6 @@ def _prefetch_row(level: Level, occurrence: int) -> None:
     prefetch(level.utilities, occurrence & LOW_HALF)
 
 
-@inlined
-def list_entries(level: Level, node: Node, first: int, work: Work) -> tuple[int, Ints]:
-    """List the entries of some picks from `first` on, each as `pick << 32 | entry`. Return the next pick too.
-
-    Rows are often a few entries long, and the processor would mispredict the end of a loop over each. So
-    two vectors of entry numbers are written whatever the row's length, the next row overwrites the excess,
-    and the caller runs one long loop over the list.
-    """
-    listed, last, picked = 0, first, node.picked
-    while last < picked and listed < ENTRIES_AT_ONCE:
-        pick = work.picks[last]
-        prefetch(level.items, pick.begin)
-        prefetch(level.items, pick.begin + pick.end)
-        prefetch(level.utilities, pick.begin)
-        prefetch(level.utilities, pick.begin + pick.end)
-        entries, length = add(lane_numbers(), splat(last << 32 | pick.begin)), pick.end
-        store(work.entries, listed, entries)
-        store(work.entries, listed + LANES, add(entries, splat(LANES)))
-        for lane in range(2 * LANES, length, LANES):
-            store(work.entries, listed + lane, add(entries, splat(lane)))
-        listed += length
-        last += 1
-    return last, work.entries[:listed]
-
-
-@inlined
-def list_kept(level: Level, node: Node, first: int, work: Work) -> tuple[int, Ints]:
-    """Like `list_entries`, but only the entries whose items go into the new level."""
-    last, entries = list_entries(level, node, first, work)
-    kept = 0
-    for entry in entries:
-        entries[kept] = entry
-        kept += work.targets[level.items[entry & LOW_HALF]] >= 0
-    return last, entries[:kept]
-
-
-@inlined
-def tally_items(level: Level, node: Node, work: Work, branch: int, constraints: Constraints) -> None:
-    """Sum the picks' bounds by item, and list the items that could be in a result as candidates."""
-    tallies, touched = work.tallies, work.spare
-    closing, limited, n_touched, first = constraints.closing, constraints.limited, 0, 0
-    while first < node.picked:
-        first, entries = list_entries(level, node, first, work)
-        node.entries += len(entries)
-        for entry in entries:
-            pick, item, utility = (
-                work.picks[entry >> 32],
-                level.items[entry & LOW_HALF],
-                level.utilities[entry & LOW_HALF],
-            )
-            tally, bound, weight = tallies[item], pick.bound, pick.weight
-            touched[n_touched] = item
-            n_touched += tally.count == 0
-            # The row's bound counts gains only, and under `max_length` only those down to `least`. An itemset
-            # with this item must take its utility in place of the least of them, so the bound falls by the
-            # difference. Witnesses are never added, so with them about, the bound stays as it is.
-            tally.bound += bound if closing else max(0, bound + min(0, utility - pick.least))
-            tally.count += weight
-            tally.gains += max(0, utility)
-            if limited:
-                tally.prefix += max(0, pick.prefix)
-    floor, support, listed = node.floor, node.support, 0
-    for item in touched[:n_touched]:
-        tally = tallies[item]
-        touched[listed] = item
-        is_high = (tally.bound >= floor) & (tally.count >= support)
-        listed += is_high
-        keep = -is_high
-        tally.bound, tally.count = tally.bound & keep, tally.count & keep
-        tally.gains, tally.prefix = tally.gains & keep, tally.prefix & keep
-    for i, item in enumerate(touched[:listed]):
-        tally, candidate = tallies[item], work.candidates[i]
-        set_candidate(candidate, item, branch, tally.bound, tally.count, tally.gains)
-        candidate.prefix = tally.prefix
-        tally.bound = tally.count = tally.gains = tally.prefix = 0
-    node.candidates = listed
-
-
 @compiled
 def build_lists(parent: Level, child: Level, node: Node, work: Work, first_entry: int) -> None:
     """Fill a sparse level from the picked rows of a sparse one.
@@ -148,35 +67,55 @@ def build_lists(parent: Level, child: Level, node: Node, work: Work, first_entry
     Each row is renumbered, sorted and written after the last. If an earlier row has the same items, it is
     added to that one, and the next row overwrites it.
     """
-    slots = slots_for(work.slots, node.picked)
+    slots, new_items = slots_for(work.slots, node.picked), work.new_items
     rows, first, child.starts[0] = 0, 0, first_entry
     while first < node.picked:
         first, entries = list_kept(parent, node, first, work)
-        length = 0
+        ends, n_ends = work.row_ends, 0
         for i, entry in enumerate(entries):
-            work.spare[length] = work.targets[parent.items[entry & LOW_HALF]] << 32 | entry & LOW_HALF
-            length += 1
-            if i + 1 == len(entries) or entries[i + 1] >> 32 != entry >> 32:
-                sort_distinct(work.spare, length, work.ordered)
-                key = _write_row(parent, work.picks[entry >> 32], work.ordered[:length], child, rows)
-                row = find_row(slots, work.keys, rows, key, 0)
-                rows += not (row < rows and _merge_rows(child, rows, row))
-                length = 0
+            new_items[i] = work.targets[parent.items[entry & LOW_HALF]]
+            ends[n_ends] = i
+            n_ends += entry >> 32 != entries[max(0, i - 1)] >> 32
+        ends[n_ends], begin = len(entries), 0
+        for end in ends[: n_ends + (len(entries) > 0)]:
+            key = _write_row(parent, entries[begin:end], new_items[begin:], child, rows, work)
+            row = find_row(slots, work.keys, rows, key, 0)
+            rows += not (row < rows and _merge_rows(child, rows, row))
+            begin = end
     node.rows = rows
     _list_occurrences(child, node)
 
 
 @inlined
-def _write_row(parent: Level, pick: Node, entries: Ints, child: Level, row: int) -> int:
-    """Write a row from entries that are each `new item << 32 | parent's entry`. Return its items' hash."""
-    start, key = child.starts[row], 0
-    child.prefixes[row], child.weights[row] = pick.prefix, pick.weight
-    child.starts[row + 1] = start + len(entries)
+def _write_row(parent: Level, entries: Ints, new_items: Codes, child: Level, row: int, work: Work) -> int:
+    """Write one pick's entries as a row, in order of their new items. Return a hash of those."""
+    pick, start, length, key = work.picks[entries[0] >> 32], child.starts[row], len(entries), 0
+    child.prefixes[row], child.weights[row], child.starts[row + 1] = pick.prefix, pick.weight, start + length
+    if length > MOST_COUNTED:
+        _sort_row(entries, new_items, work)
+    whole = (length - 1) & -HALF_LANES
+    last_lanes = (1 << (length - whole)) - 1
     for i, entry in enumerate(entries):
-        child.items[start + i] = entry >> 32
-        child.utilities[start + i] = parent.utilities[entry & LOW_HALF]
-        key = (key + (entry >> 32) + 1) * GOLDEN
+        item, place = new_items[i], start + i
+        if length <= MOST_COUNTED:  # an item's place is the number of lower ones
+            place = start + count_bits(halves_below(new_items, whole, item) & last_lanes)
+            lane = 0
+            while lane < whole:
+                place += count_bits(halves_below(new_items, lane, item))
+                lane += HALF_LANES
+        child.items[place], child.utilities[place] = item, parent.utilities[entry & LOW_HALF]
+        mixed = (item + 1) * GOLDEN
+        key += mixed ^ mixed >> 29
     return key
+
+
+@inlined
+def _sort_row(entries: Ints, new_items: Codes, work: Work) -> None:
+    for i, entry in enumerate(entries):
+        work.spare[i] = new_items[i] << 32 | entry & LOW_HALF
+    sort_distinct(work.spare, len(entries), work.ordered)
+    for i, both in enumerate(work.ordered[: len(entries)]):
+        new_items[i], entries[i] = both >> 32, entries[i] & ~LOW_HALF | both & LOW_HALF
 
 
 @inlined

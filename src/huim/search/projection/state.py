@@ -35,6 +35,7 @@ NODE = np.dtype(
         ("rows", np.int64),
         ("picked", np.int64),  # the parent's rows that hold the path, so the most rows there can be
         ("entries", np.int64),  # the most entries there can be
+        ("listed", np.int64),  # see `entries`
         ("candidates", np.int64),
         ("may_exceed", np.int64),  # whether an average below could be over the floor, and not only at it
     ],
@@ -138,6 +139,18 @@ class Cover(NamedTuple):
     depth: Ints  # one word: how many items that is
 
 
+class Flow(NamedTuple):
+    """Room for `tradeoff`. All but the first two are floats."""
+
+    credit: Ints  # one word: how many more failures are put up with
+    lacking: Codes  # for each row, a bit for each item that it lacks
+    row_shares: Array
+    row_scales: Array
+    item_shares: Array
+    item_scales: Array
+    loads: Array  # for each item, the scales of the rows that lack it
+
+
 class Work(NamedTuple):
     """What one thread writes to."""
 
@@ -148,7 +161,10 @@ class Work(NamedTuple):
     arena: Ints  # the levels below the task's own, one after another
     picks: Array
     entries: Ints  # of some of the picks
-    tallies: Array  # by the parent's item; all zero between visits
+    new_items: Codes  # for each of those entries
+    row_ends: Codes
+    sums: Ints  # by the parent's item; all zero between visits
+    tallies: Array  # likewise
     candidates: Array  # the tallies that are high enough
     sources: Ints  # each new item's number in the parent
     targets: Codes  # each parent's item's new number; -1 between visits
@@ -158,6 +174,7 @@ class Work(NamedTuple):
     table: Ints
     spare: Ints  # room for any one step, such as a sort
     ordered: Ints
+    flow: Flow
     cover: Cover | None
 
 

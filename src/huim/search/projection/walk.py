@@ -3,8 +3,9 @@
 from huim.compiled import inlined, kernel
 from huim.search.buffer import Buffer, add_itemset, has_room
 from huim.search.engine import take_branch
-from huim.search.projection import bond, choose, closure, columns, dense, relatives, sparse
+from huim.search.projection import bond, choose, closure, columns, dense, relatives, sparse, tally, tradeoff
 from huim.search.projection.bounds import bound_within
+from huim.search.projection.entries import UNLISTED
 from huim.search.projection.passing import passes
 from huim.search.projection.state import (
     BASKETS,
@@ -46,7 +47,7 @@ def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
             effort -= 256 + 8 * parent.rows
             parent.branch, work.depth[0] = -1, max(0, depth - 1)
             continue
-        node.at, node.picked, node.entries = parent.end if depth else 0, 0, 0
+        node.at, node.picked, node.entries, node.listed = parent.end if depth else 0, 0, 0, UNLISTED
         outcome = _visit(level, parent, node, search, work, buffer)
         if outcome == NEEDS_MEMORY:
             return NEEDS_MEMORY
@@ -79,7 +80,7 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     if constraints.closing or not is_last:
         if not _choose_items(level, parent, node, search, work):
             return LEAF
-        goes_on = _may_go_on(level, node, search, work)
+        goes_on = _may_go_on(level, parent, node, search, work)
         if goes_on and not _lay_out(parent, node, work, constraints):
             return NEEDS_MEMORY
     _report(node, search, work, buffer)
@@ -101,7 +102,7 @@ def _choose_items(level: Level, parent: Node, node: Node, search: Search, work: 
     if parent.layout == DENSE:
         dense.tally_items(level, node, work, parent.width if constraints.closing else item, item, constraints)
     else:
-        sparse.tally_items(level, node, work, item, constraints)
+        tally.tally_items(level, node, work, item, constraints)
     if constraints.per_item:
         choose.raise_floor(node, codes, work, constraints)
     relatives.drop_relatives(search.tree, codes, parent, node, work)
@@ -201,10 +202,12 @@ def _absorb(level: Level, parent: Node, node: Node, work: Work, constraints: Con
 
 
 @inlined
-def _may_go_on(level: Level, node: Node, search: Search, work: Work) -> bool:
+def _may_go_on(level: Level, parent: Node, node: Node, search: Search, work: Work) -> bool:
     """Tell whether a longer itemset could be a result."""
     constraints, cutoff = search.constraints, search.cutoff
     if node.live == 0 or node.room == 0 or node.length + node.live < constraints.min_length:
+        return False
+    if tradeoff.is_worth_trying(node) and tradeoff.rules_out(level, parent, node, work):
         return False
     return len(cutoff.items) == 0 or can_win_tie(level, node, work, constraints, cutoff)
 

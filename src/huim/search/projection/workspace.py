@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from huim.compiled.primitives import LANES
+from huim.compiled.primitives import FLOAT_LANES, LANES
 from huim.search.data import Baskets
 from huim.search.projection.bond import new_cover
+from huim.search.projection.entries import AT_ONCE, KEPT_AT_ONCE
 from huim.search.projection.rows import MOST_SLOTS
-from huim.search.projection.sparse import ENTRIES_AT_ONCE
-from huim.search.projection.state import CANDIDATE, NODE, PICK, TALLY, Work
+from huim.search.projection.state import CANDIDATE, NODE, PICK, TALLY, Flow, Work
 from huim.search.projection.table import TABLE_SIZE
+from huim.search.projection.tradeoff import MOST_CREDIT, MOST_ITEMS
 from huim.search.scratch import padded_zeros, scratch
 from huim.support.arrays import Ints
 
@@ -18,6 +19,7 @@ def new_work(
 ) -> Work:
     """Make one thread's memory. Most of it is never touched, and so costs nothing."""
     items, rows, depth = baskets.n_items + 1, baskets.size + 1, longest + 3
+    entries = KEPT_AT_ONCE + AT_ONCE + longest + 2 * LANES
     return Work(
         depth=padded_zeros(1),
         visited=padded_zeros(1),
@@ -25,7 +27,10 @@ def new_work(
         path=padded_zeros(depth),
         arena=scratch(arena),
         picks=scratch(rows, PICK),
-        entries=padded_zeros(ENTRIES_AT_ONCE + longest + 2 * LANES),
+        entries=scratch(entries),
+        new_items=scratch(entries, np.int32),
+        row_ends=scratch(entries, np.int32),
+        sums=padded_zeros(items),
         tallies=np.zeros(items, TALLY),
         candidates=scratch(items, CANDIDATE),
         sources=padded_zeros(items),
@@ -36,5 +41,13 @@ def new_work(
         table=scratch(TABLE_SIZE),
         spare=scratch(items + 4 * LANES),
         ordered=padded_zeros(items),
+        flow=_new_flow(rows),
         cover=None if by_item is None else new_cover(*by_item, depth),
     )
+
+
+def _new_flow(rows: int) -> Flow:
+    credit = padded_zeros(1)
+    credit[0] = MOST_CREDIT
+    floats = (scratch(size, np.float32) for size in (rows, rows, MOST_ITEMS, MOST_ITEMS, MOST_ITEMS))
+    return Flow(credit, scratch(rows * MOST_ITEMS // FLOAT_LANES, np.int32), *floats)

@@ -1,0 +1,94 @@
+"""The bounds and loops that only long or many rows reach. `HUIM_SEEDS` runs more cases."""
+
+import os
+import random
+from fractions import Fraction
+from itertools import combinations, islice
+
+import numpy as np
+import pytest
+
+import huim
+from huim.search.goal import Goal
+from huim.search.run import Run
+from tests import reference
+from tests.mining.random_cases import random_query
+from tests.reference import rows
+
+SEEDS = range(int(os.environ.get("HUIM_SEEDS", 600)) // 100)
+
+
+def customers(rng, n_baskets, n_items, density, values):
+    """Baskets and items that differ in size, as when a basket is all that a customer bought."""
+    sizes = [rng.uniform(0.75, 1.25) for _ in range(n_items)]
+    return [
+        {item: rng.choice(values) * spend for item in range(n_items) if rng.random() < density * sizes[item]}
+        for spend in rng.choices([1, 1, 2, 5], k=n_baskets)
+    ]
+
+
+def random_values(rng):
+    return rng.choice([(1,), range(1, 50), range(-5, 30), (1, 1, 1, 2, 90), range(10**14, 10**14 + 9)])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_many_rows_that_each_lack_a_few_items(seed):
+    rng = random.Random(seed)
+    baskets = customers(rng, 45, 16, 0.55, random_values(rng))
+    for query in ({"top_k": 3}, {"top_k": 20, "kind": "closed"}, {"top_k": 5, "min_length": 4}):
+        assert rows(huim.mine(baskets, **query)) == reference.mine(baskets, **query), query
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_short_itemsets_in_long_baskets(seed):
+    rng = random.Random(seed)
+    baskets = customers(rng, 4, 80, 0.85, random_values(rng)[:9]) + customers(rng, 20, 90, 0.2, range(9))
+    query = random_query(rng, baskets, reference.occurring(baskets, 2))
+    query |= {"max_length": 2, "min_length": rng.randint(1, 2), "kind": rng.choice(["all", "closed"])}
+    query = {"top_k": 30} | query
+    assert rows(huim.mine(baskets, **query)) == reference.mine(baskets, **query), query
+    triples = {"top_k": 40, "max_length": 3}
+    assert rows(huim.mine(baskets[2:], **triples)) == reference.mine(baskets[2:], **triples)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_wide_levels_agree_with_the_utility_lists(seed):
+    rng = random.Random(seed)
+    shape = [(60, 110, 0.4), (900, 130, 0.3), (25, 1200, 0.24)][seed % 3]
+    baskets = customers(rng, *shape, rng.choice([range(1, 50), range(-5, 30), (1, 1, 1, 2, 90)]))
+    data = huim.read(baskets)
+    top = rows(huim.mine(data, top_k=8))
+    assert top == rows(huim.mine(data, min_utility=top[-1][1], algorithm="eahui"))[:8]
+
+
+def test_maximal_itemsets_of_kits_under_a_bond():
+    """Kits are always sold whole, so the answer is that for one item of each, with the others put back."""
+    rng = random.Random(1)
+    orders = [rng.sample(range(10), 7) for _ in range(12)]
+    query = {"kind": "maximal", "min_utility": 200, "min_bond": 0.25}
+    baskets = [{20 * kit + part: 1 for kit in order for part in range(20)} for order in orders]
+    of_kits = reference.mine([dict.fromkeys(order, 20) for order in orders], **query)
+    expected = [(tuple(20 * kit + part for kit in kits for part in range(20)), *sums) for kits, *sums in of_kits]
+    result = huim.mine(baskets, **query, time_limit=60)
+    assert rows(result) == expected != []
+    assert result.stats.candidates < 100_000
+
+
+def best_averages(basket, k, **options):
+    (found,) = filter(None, Run(huim.read([basket]).baskets, Goal(np.zeros(len(basket), int), top_k=k, **options)))
+    return [tuple(items.tolist()) for items in np.split(found.items, found.starts[1:-1])]
+
+
+@pytest.mark.parametrize("min_length", [1, 10])
+def test_averages_that_all_tie(min_length):
+    ties = (items for length in range(min_length, 12) for items in combinations(range(200), length))
+    found = best_averages(dict.fromkeys(range(200), 100), 500, average=True, min_length=min_length)
+    assert found == list(islice(ties, 500))
+
+
+def test_averages_that_differ_by_less_than_a_unit():
+    basket = {item: 3 if item < 4 else 2 for item in range(70)}
+    near = [items for size in (1, 2, 3, 4) for items in combinations(range(4), size)]
+    near += [(*items, other) for items in near for other in range(4, 70)]
+    near.sort(key=lambda items: (-Fraction(sum(map(basket.get, items)), len(items)), len(items), items))
+    assert best_averages(basket, 300, average=True) == near[:300]
