@@ -68,14 +68,18 @@ def test_maximal_itemsets_of_kits_under_a_bond():
     query = {"kind": "maximal", "min_utility": 200, "min_bond": 0.25}
     baskets = [{20 * kit + part: 1 for kit in order for part in range(20)} for order in orders]
     of_kits = reference.mine([dict.fromkeys(order, 20) for order in orders], **query)
-    expected = [(tuple(20 * kit + part for kit in kits for part in range(20)), *sums) for kits, *sums in of_kits]
+    expected = [
+        (tuple(20 * kit + part for kit in kits for part in range(20)), *sums) for kits, *sums in of_kits
+    ]
     result = huim.mine(baskets, **query, time_limit=60)
     assert rows(result) == expected != []
     assert result.stats.candidates < 100_000
 
 
 def best_averages(basket, k, **options):
-    (found,) = filter(None, Run(huim.read([basket]).baskets, Goal(np.zeros(len(basket), int), top_k=k, **options)))
+    (found,) = filter(
+        None, Run(huim.read([basket]).baskets, Goal(np.zeros(len(basket), int), top_k=k, **options))
+    )
     return [tuple(items.tolist()) for items in np.split(found.items, found.starts[1:-1])]
 
 

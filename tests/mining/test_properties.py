@@ -10,7 +10,6 @@ import pytest
 
 import huim
 from huim.query import check, resolve
-from huim.results.itemsets import to_frame
 from huim.search import best, categories, descent, order, run
 from huim.search.data import Baskets
 from huim.search.goal import Goal, Part
@@ -70,8 +69,8 @@ def test_parts_make_up_the_whole():
         goal, n_items = resolve(check(query)[0], data, assume=False).goal, len(data.catalogue.labels)
         rank, owner = np.array(rng.sample(range(n_items), n_items), np.int64), np.arange(n_items) % 3
         parts = [replace(goal, part=Part(rank, owner == part)) for part in range(3)]
-        batches = [batch for part in parts for batch in run.Run(data.baskets, part) if batch is not None]
-        found = reference.rows(to_frame(order.in_order(batches, n_items), data))
+        coded = rows_of([run.Run(data.baskets, part) for part in parts], goal)
+        found = [(tuple(data.items[code] for code in items), *sums) for items, *sums in coded]
         alone = tuple(sorted(query.get("include", ())))
         assert found == [row for row in reference.mine(baskets, **query) if row[0] != alone], (seed, query)
 

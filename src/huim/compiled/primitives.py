@@ -206,7 +206,9 @@ def sum_marked(context: Any, builder: Any, array: Any, mask: Any) -> Any:
     """The sum of those of the array's first 32 floats that the mask's bits mark, in no set order."""
     values = builder.load(_floats_address(context, builder, array), align=4, typ=_LANES_OF_FLOATS)
     arguments = [ir.FloatType()(-0.0), _marked_floats(builder, mask, values)]
-    return _call(builder, f"llvm.vector.reduce.fadd.v{FLOAT_LANES}f32", ir.FloatType(), arguments, ["reassoc"])
+    return _call(
+        builder, f"llvm.vector.reduce.fadd.v{FLOAT_LANES}f32", ir.FloatType(), arguments, ["reassoc"]
+    )
 
 
 @_primitive(types.none(_FLOATS, _INT, _FLOAT))
@@ -218,7 +220,9 @@ def add_to_marked(context: Any, builder: Any, array: Any, mask: Any, value: Any)
 
 
 def _floats_address(context: Any, builder: Any, array: Any) -> Any:
-    return builder.bitcast(address(context, builder, array, WORD(0), FLOAT_LANES), _LANES_OF_FLOATS.as_pointer())
+    return builder.bitcast(
+        address(context, builder, array, WORD(0), FLOAT_LANES), _LANES_OF_FLOATS.as_pointer()
+    )
 
 
 def _marked_floats(builder: Any, mask: Any, values: Any) -> Any:
@@ -229,4 +233,6 @@ def _marked_floats(builder: Any, mask: Any, values: Any) -> Any:
 
 def _call(builder: Any, name: str, returns: Any, arguments: list[Any], fastmath: Any = ()) -> Any:
     kind = ir.FunctionType(returns, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments, fastmath=fastmath)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, name), arguments, fastmath=fastmath
+    )

@@ -60,7 +60,7 @@ class Descent:
         self._aim(_first_guess(totals.gains, totals.counts / max(1, n_baskets), k, longest) * self._longest)
 
     def start_from(self, utility: int) -> None:
-        """Take the k-th utility among some of the items. The real one is seldom far above it, if it is high."""
+        """Take the k-th utility among some of the items. If it is high, the real one is seldom far above."""
         grade = min(utility * self._longest, self._high - 1)
         if self._goal.kind == "all":  # those itemsets are results
             self._low = max(self._low, grade)

@@ -17,7 +17,9 @@ from huim.search.projection.state import DENSE, LIVE, OUT, Constraints, Level, N
 from huim.search.totals import ItemTotals
 from huim.support.arrays import Ints
 
-BUILD_COST = 8  # an entry of a common item's branch is built into levels, where a rare item's is mostly only read
+BUILD_COST = (
+    8  # an entry of a common item's branch is built into levels, where a rare item's is mostly only read
+)
 
 
 def goes_by_gains(totals: ItemTotals, goal: Goal, codes: Ints, floor: int) -> bool:

@@ -30,7 +30,9 @@ EFFORT = 2_000_000  # a few milliseconds
 FIRST_ARENA = 2**18
 NOTHING = np.zeros(0, np.int64)
 NO_CODES = np.zeros(0, np.int32)
-NO_BASKETS = Level._make([NOTHING] * len(Level._fields))._replace(codes=NO_CODES, covered=NO_CODES, items=NO_CODES)
+NO_BASKETS = Level._make([NOTHING] * len(Level._fields))._replace(
+    codes=NO_CODES, covered=NO_CODES, items=NO_CODES
+)
 
 
 class Task(NamedTuple):

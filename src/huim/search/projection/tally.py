@@ -86,7 +86,9 @@ def _sum_listed(level: Level, node: Node, work: Work) -> int:
 
 
 @inlined
-def _bound_again(level: Level, entries: Ints, first: int, last: int, branch: int, node: Node, work: Work) -> None:
+def _bound_again(
+    level: Level, entries: Ints, first: int, last: int, branch: int, node: Node, work: Work
+) -> None:
     """Lower the bounds of these picks to what they could earn with only these entries."""
     gains, lost = sum_gains(level, entries, first, last, branch, work), 0
     for number in range(first, last):
@@ -105,7 +107,9 @@ def _add_entries(level: Level, entries: Ints, work: Work, constraints: Constrain
         # The row's bound counts gains only, and under `max_length` only those down to `least`. An itemset
         # with this item must take its utility in place of the least of them, so the bound falls by the
         # difference. Witnesses are never added, so with them about, the bound stays as it is.
-        tally.bound += pick.bound if constraints.closing else max(0, pick.bound + min(0, utility - pick.least))
+        tally.bound += (
+            pick.bound if constraints.closing else max(0, pick.bound + min(0, utility - pick.least))
+        )
         tally.count += pick.weight
         tally.gains += max(0, utility)
         if constraints.limited:

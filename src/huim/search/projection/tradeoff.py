@@ -3,8 +3,8 @@
 The plain bound counts every gain in every row, though no itemset can have them all. Share each gain between
 its row and its item, and give each row its prefix too. An itemset earns at most the shares of its rows and of
 its items. Where a row lacks an item, one of the two must go, so what goes is a vertex cover of those pairs,
-and weighs at least as much as any flow along them that stays within the shares. That much comes off the bound,
-up to half of it.
+and weighs at least as much as any flow along them that stays within the shares. That much comes off the
+bound, up to half of it.
 
 The flow from a row to an item is `row.scale * item.scale`, and the two are fitted in turn (Sinkhorn's
 iteration). Every step gives a valid flow, and a few come close to the largest.
@@ -30,7 +30,9 @@ ROUNDING = 2.0**-22  # more than a float loses in one operation
 
 @inlined
 def is_worth_trying(node: Node) -> bool:
-    return bool(FEWEST_ITEMS <= node.live <= MOST_ITEMS and node.picked >= FEWEST_ROWS and node.utility < node.floor)
+    return bool(
+        FEWEST_ITEMS <= node.live <= MOST_ITEMS and node.picked >= FEWEST_ROWS and node.utility < node.floor
+    )
 
 
 @compiled
@@ -120,7 +122,9 @@ def _can_flow(flow: Flow, rows: int, groups: int, needed: float) -> bool:
         for row, share in enumerate(flow.row_shares[:rows]):
             sent = 0.0
             for group in range(groups):
-                sent += sum_marked(flow.item_scales[group * FLOAT_LANES :], flow.lacking[row * groups + group])
+                sent += sum_marked(
+                    flow.item_scales[group * FLOAT_LANES :], flow.lacking[row * groups + group]
+                )
             flowing += min(share, flow.row_scales[row] * sent)  # a row that sends too much is cut back
             flow.row_scales[row] = share / max(sent, 1e-3)
         if flowing > needed:
