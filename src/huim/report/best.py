@@ -1,26 +1,47 @@
-"""The best rows of a result, measured and named for display."""
+"""The first rows of an answer, measured, named and coloured once for the table and all the plots."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from decimal import Decimal
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from huim.analysis.index import Index
-from huim.analysis.measures import measured
+from huim.analysis.bundles.record import BundleFindings
+from huim.analysis.columns import MOST
+from huim.analysis.measures import ONE_ITEM_SHARE, measures
 from huim.data.findings import Findings
-from huim.data.transactions import Transactions
-from huim.search.data import Found
-from huim.writers.display import SHARES
-from huim.writers.table import shown
-from huim.writers.visible import ESCAPES
+from huim.report.names import MOST_NAMED, Name, listing, names_of
+from huim.report.table import MOST_ROWS, Mark, Row
+from huim.report.wording import Money
 
-MOST_ROWS, MOST_ITEMS = 1_000, 30_000
-"""A browser stays quick with this many itemsets, or this many items in all of them."""
+MOST_ITEMS = 30_000
+"""A browser stays quick with this many items in all of the rows."""
+
+COLORS = (
+    *("#2f6fb3", "#e8833a", "#2e9e78", "#c8475b", "#8566b8", "#d4ab1f"),
+    *("#4db8d4", "#e08cc0", "#8a6445", "#8fb93e", "#23406e", "#f0b49e"),
+)
+
+ONE_ORDER = Mark("Mostly one order", f"One order brought over {MOST:.0%} of the total.")
+ONE_CUSTOMER = Mark(
+    "Mostly one customer", f"One customer had over {MOST:.0%} of the baskets, or of the total."
+)
+CHANCE = Mark(
+    "Could be chance",
+    "These were not together clearly more often than chance would have it, or one of them only rides along.",
+)
+ONE_ITEM = Mark("Mostly one item", f"One of the items brought over {ONE_ITEM_SHARE:.0%} of the total.")
+MARKS = {
+    "rests_on_one_order": ONE_ORDER,
+    "rests_on_one_customer": ONE_CUSTOMER,
+    "may_be_chance": CHANCE,
+    "rests_on_one_item": ONE_ITEM,
+}
+"""For each measure that flags a row, its mark. The gravest comes first."""
 
 
 class Part(NamedTuple):
@@ -32,53 +53,67 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Best:
-    transactions: Transactions
-    found: Found
-    index: Index
-    numbers: pl.DataFrame
-    """The columns of `Itemsets.measures()` that are not lists."""
-    texts: pl.DataFrame
-    """The same, as people read them."""
+    findings: Findings
+    """Cut to the rows that are shown."""
+    measures: pl.DataFrame
     parts: list[list[Part]]
     """Each itemset's items, by their part of its utility descending."""
-    captions: dict[int, str]
-    money: Callable[[float | Decimal], str]
+    names: dict[int, Name]
+    money: Money
 
     @classmethod
-    def of(cls, itemsets: Findings, rows: int = MOST_ROWS) -> Best:
-        transactions = itemsets.transactions
-        fitting = max(1, int(np.searchsorted(itemsets.found.starts, MOST_ITEMS, "right")) - 1)
-        found = itemsets.found.head(min(rows, fitting))
-        index = Index(transactions.baskets, found.items, itemsets.stats.threads)
-        frame = measured(found, transactions, index)
-        numbers = frame.select(name for name, kind in frame.schema.items() if not kind.is_nested())
+    def of(cls, findings: Findings, rows: int = MOST_ROWS) -> Best:
+        fitting = max(1, int(np.searchsorted(findings.found.starts, MOST_ITEMS, "right")) - 1)
+        findings = replace(findings, found=findings.found.head(min(rows, fitting)))
+        if isinstance(findings, BundleFindings):
+            findings = replace(findings, scores=findings.scores.head(len(findings)))
+        frame, found, catalogue = measures(findings), findings.found, findings.transactions.catalogue
         utilities = frame["item_utilities"].cast(pl.List(pl.Float64)).to_list()
         parts = [
             sorted(
-                map(Part, found.items[start : start + len(row)].tolist(), row), key=lambda part: -part.utility
+                map(Part, found.items[start : start + len(row)].tolist(), row), key=lambda one: -one.utility
             )
             for start, row in zip(found.starts, utilities, strict=False)
         ]
-        codes = np.unique(found.items)
-        names = transactions.catalogue.captions.gather(codes).str.replace_many(ESCAPES)
-        money = _money(found, transactions.catalogue.scale)
-        captions_by_code = dict(zip(codes.tolist(), names, strict=True))
-        return cls(
-            transactions, found, index, numbers, _texts(numbers, money), parts, captions_by_code, money
-        )
+        money = Money.of(catalogue, catalogue.amount(int(abs(found.utilities).max(initial=0))))
+        return cls(findings, frame, parts, names_of(catalogue, found.items.tolist()), money)
 
+    def __len__(self) -> int:
+        return len(self.parts)
 
-def _money(found: Found, scale: int) -> Callable[[float | Decimal], str]:
-    """Return how to write amounts. Fractions of a cent only distract, unless all the amounts are small."""
-    is_large = int(abs(found.utilities).max(initial=0)) >= 100 * 10**scale
-    return f"{{:,.{min(scale, 2) if is_large else scale}f}}".format
+    @property
+    def is_by_average(self) -> bool:
+        return bool(self.findings.stats.options.get("average"))
 
+    @cached_property
+    def rows(self) -> list[Row]:
+        flags = self.measures.select(*MARKS).rows()
+        return [
+            Row(
+                [part.code for part in parts],
+                [mark for mark, is_on in zip(MARKS.values(), row, strict=True) if is_on],
+            )
+            for parts, row in zip(self.parts, flags, strict=True)
+        ]
 
-def _texts(numbers: pl.DataFrame, money: Callable[[Decimal], str]) -> pl.DataFrame:
-    several = numbers["length"] > 1  # Alone, an item's lift and bond are 1, which tells nothing.
-    lift = pl.when(numbers["lift"] > 1e6).then(pl.lit("> 1 million")).otherwise("lift")
-    return shown(numbers, SHARES).with_columns(
-        utility=pl.Series([money(Decimal(amount)) for amount in numbers["utility"]], dtype=pl.String),
-        lift=pl.when(several).then(lift).otherwise(pl.lit("")),
-        bond=pl.when(several).then("bond").otherwise(pl.lit("")),
-    )
+    @cached_property
+    def colors(self) -> dict[int, str]:
+        """Each item's one colour. Items that are side by side differ, in the best rows above all."""
+        rows_of: dict[int, list[int]] = {}
+        for number, row in enumerate(self.rows):
+            for code in row.codes[:MOST_NAMED]:
+                rows_of.setdefault(code, []).append(number)
+        colors: dict[int, str] = {}
+        uses: Counter[str] = Counter()
+        for code in dict.fromkeys(code for row in self.rows for code in row.codes):
+            first_clash = {
+                colors.get(other): number
+                for number in reversed(rows_of.get(code, []))
+                for other in self.rows[number].codes[:MOST_NAMED]
+            }
+            colors[code] = min(COLORS, key=lambda one: (-first_clash.get(one, len(self)), uses[one]))
+            uses[colors[code]] += 1
+        return colors
+
+    def listing(self, row: int) -> str:
+        return listing(self.rows[row].codes, self.names)

@@ -1,0 +1,133 @@
+"""Amounts, dates and sentences, in the words of someone who runs a shop."""
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from markupsafe import Markup
+
+from huim.data.catalogue import Catalogue
+from huim.writers import money
+
+Amount = float | int | Decimal
+
+MINUS = "\N{MINUS SIGN}"
+SPACE = "\N{NO-BREAK SPACE}"
+
+
+@dataclass(frozen=True)
+class Money:
+    """How a page writes its amounts, which may also be units."""
+
+    word: str
+    """What they are: profit, revenue, units, or value where the data does not say."""
+    currency: str | None
+    places: int
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, largest: Amount) -> "Money":
+        """Fractions of a cent only distract, unless even the `largest` amount is small."""
+        word = "value" if catalogue.utility_kind == "utility" else catalogue.utility_kind
+        places = (
+            money.places(catalogue)
+            if abs(float(largest)) >= 1
+            else max(money.places(catalogue), catalogue.scale)
+        )
+        return cls(word, catalogue.currency, places)
+
+    def __call__(self, amount: Amount | None, places: int | None = None) -> str:
+        if amount is None:
+            return ""
+        digits = f"{abs(amount):,.{self.places if places is None else places}f}"
+        sign = MINUS if amount < 0 and digits.strip("0.") else ""
+        if self.currency and self.currency[-1].isalpha():
+            return f"{sign}{digits}{SPACE}{self.currency}"
+        return f"{sign}{self.currency or ''}{digits}"
+
+    def mean(self, amount: Amount | None) -> str:
+        """Write an average, which has fractions even where the amounts have none."""
+        return self(amount, max(self.places, 1 if self.word == "units" else 2))
+
+    def estimate(self, amount: Amount | None) -> str:
+        """Write an amount that is not exact, without the cents that would make it look so."""
+        return self(amount, 0) if amount is not None and abs(float(amount)) >= 10 else self.mean(amount)
+
+    def signed(self, amount: Amount) -> str:
+        return "+" * (amount > 0) + self.estimate(amount)
+
+    def spelled(self, amount: str, quality: str = "") -> str:
+        """Add the word to a written amount: `£5.00 of extra profit`, or `5 extra units`."""
+        word = "unit" if (amount, self.word) == ("1", "units") else self.word
+        return " ".join(filter(None, [amount, "" if self.word == "units" else "of", quality, word]))
+
+    @property
+    def title(self) -> str:
+        return self.word.capitalize()
+
+    @property
+    def description(self) -> str:
+        if self.word == "units":
+            return "Units sold, not money"
+        if self.currency:
+            return f"{self.title}, in {self.currency}"
+        return (
+            f"{self.title}, as given in the data"
+            if self.word == "value"
+            else f"{self.title}, in the data's currency"
+        )
+
+
+def sentence(template: str, *values: object) -> Markup:
+    """Fill a template that may have tags. The values stay text."""
+    return Markup(template).format(*values)
+
+
+def figure(number: float | None) -> str:
+    """Write an estimate with the digits that it deserves: 0.04, 3.1 or 1,250."""
+    if number is None:
+        return ""
+    if 0 < number < 0.01:
+        return "under 0.01"
+    if number > 1e6:
+        return "over 1 million"
+    return f"{number:,.{0 if number >= 9.95 or number == 0 else 1 if number >= 0.095 else 2}f}"
+
+
+def times(ratio: float | None) -> str:
+    return "" if ratio is None else f"{figure(ratio)}\N{MULTIPLICATION SIGN}"
+
+
+def whole(number: float | None) -> str:
+    return "" if number is None else f"{number:,.0f}"
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{MINUS * (share < 0)}{figure(abs(share) * 100)}%"
+
+
+def plural(noun: str) -> str:
+    return f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+
+
+def joined(words: Sequence[str]) -> str:
+    """Write `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def period(first: datetime.date, last: datetime.date) -> str:
+    """Write `1 March to 31 May 2025`."""
+    end = f"{last.day} {last:%B} {last.year}"
+    if first == last:
+        return end
+    if first.year != last.year:
+        return f"{first.day} {first:%B} {first.year} to {end}"
+    return f"{first.day} to {end}" if first.month == last.month else f"{first.day} {first:%B} to {end}"
+
+
+def for_everyone(notes: Iterable[str], money: Money) -> list[str]:
+    """Keep the sentences of each note that ask nobody to type anything, and put them in the page's words."""
+    sentences = (re.split(r"(?<=[.?]) (?=[A-Z`])", note) for note in notes)
+    texts = filter(None, (" ".join(one for one in note if "`" not in one) for note in sentences))
+    return [re.sub(r"\butility\b", money.word, text).replace("itemset", "combination") for text in texts]
