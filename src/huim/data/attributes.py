@@ -94,7 +94,7 @@ class AttributeTable:
         if self.time is None or (moments.dtype != pl.Date and (moments.dt.time() != datetime.time()).any()):
             return moments
         times = per_distinct(self.frame[self.time], dates.parse_times)
-        return moments.dt.combine(times.fill_null(datetime.time())) if times.count() else moments
+        return moments.dt.combine(pl.lit(times.fill_null(datetime.time()))) if times.count() else moments
 
     @cached_property
     def customers(self) -> Codes | None:
