@@ -3,6 +3,7 @@
 import doctest
 import importlib
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,9 +24,10 @@ def test_docstrings(file, monkeypatch):
     assert (failed, attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("page", ["queries.md", "data.md"])
-def test_pages(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
+@pytest.mark.parametrize("page", ["queries.md", "data.md", "report.md"])
+def test_pages(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)
     assert (failed, attempted > 0) == (0, True)
 

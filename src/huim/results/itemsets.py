@@ -260,7 +260,9 @@ class Itemsets(Findings, Result):
     def _view(self) -> View:
         from huim.writers.views import View
 
-        rows = display.shortened(display.for_people(captioned(self[:ROWS_SHOWN])._frame()))
+        rows = display.shortened(
+            display.for_people(captioned(self[:ROWS_SHOWN])._frame(), catalogue=self.transactions.catalogue)
+        )
         rest = [f"... and {len(self) - ROWS_SHOWN:,} more"] * (len(self) > ROWS_SHOWN)
         return View(display.description(self), rows, self._SHARES, rest)
 
@@ -288,7 +290,11 @@ class Itemsets(Findings, Result):
             frame = self.measures(long=long) if measures else self.to_polars(long=long)
             is_for_people = format == "table" and not long
             self._write_frame(
-                display.for_people(frame, every_measure=True) if is_for_people else frame, sink, format
+                display.for_people(frame, every_measure=True, catalogue=self.transactions.catalogue)
+                if is_for_people
+                else frame,
+                sink,
+                format,
             )
 
 
