@@ -52,7 +52,7 @@ def measured(found: Found, transactions: Transactions, index: Index) -> pl.DataF
     has_company = pl.Series(np.diff(found.starts) > 1)
     return to_frame(found, transactions.catalogue, len(transactions)).with_columns(
         utility_per_basket=share(found.utilities, found.counts * 10.0**scale),
-        share=share(found.utilities, transactions.baskets.utilities.sum()),
+        share=share(found.utilities, transactions.plain.baskets.utilities.sum()),
         lift=lift,
         log10_lift=log10_lift,
         bond=share(found.counts, details.with_any),

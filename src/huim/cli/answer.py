@@ -49,6 +49,8 @@ def show_stats(stats: Stats) -> None:
     note(f"Algorithm: {stats.algorithm}, on {counted(stats.threads, 'thread')}")
     note(f"Seconds: {stats.seconds:.3f} ({phases})")
     note(f"Candidates: {stats.candidates:,}")
+    if stats.peak_memory:
+        note(f"Peak memory of the process: {stats.peak_memory / 1e6:,.0f} MB")
     for rule, joins in stats.pruned.items():
         note(f"Joins saved by {rule}: {joins:,}")
 

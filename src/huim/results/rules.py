@@ -88,9 +88,9 @@ class Rules(Result):
         0.5
         """
         from huim.analysis.cross_selling import recounted
-        from huim.analysis.evaluation import comparable
+        from huim.analysis.evaluation import in_codes_of
 
-        data = comparable(other, options, self.transactions.catalogue)
+        data = in_codes_of(self.transactions, other, options)
         return replace(self, frame=recounted(self.frame, data), transactions=data, itemsets=None)
 
     def _view(self) -> View:

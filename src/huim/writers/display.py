@@ -15,7 +15,7 @@ from huim.writers.cells import as_listing
 from huim.writers.money import in_currency
 
 SHARES = ("support", "share", "bond", "top_item_share", "top_basket_share", "top_customer_share")
-SIDES = {"itemset": {"itemset": "item", "names": "name", "item_utilities": "item_utility"}}
+SIDES = {"itemset": {"itemset": "item", "names": "name", "levels": "level", "item_utilities": "item_utility"}}
 ITEMS_SHOWN, LONGEST_LISTING = 5, 200
 
 

@@ -56,10 +56,15 @@ def in_currency(frame: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
     )
 
 
-def text(amount: int | float | Decimal, catalogue: Catalogue, symbol: bool = False) -> str:
-    """Spell one amount, as `1,234.50`, or with its `symbol` as `£1,234.50` or `1,234.50 CHF`."""
+def text(
+    amount: int | float | Decimal, catalogue: Catalogue, symbol: bool = False, digits: int | None = None
+) -> str:
+    """Spell one amount, as `1,234.50`, or with its `symbol` as `£1,234.50` or `1,234.50 CHF`.
+
+    `digits` stands in for the currency's places.
+    """
     with localcontext(rounding=ROUND_HALF_UP):
-        number = f"{Decimal(str(amount)):z,.{places(catalogue)}f}"
+        number = f"{Decimal(str(amount)):z,.{places(catalogue) if digits is None else digits}f}"
     currency = catalogue.currency if symbol and catalogue.utility_kind != "units" else None
     if not currency:
         return number

@@ -9,7 +9,7 @@ import polars as pl
 from huim.writers.cells import as_listing, as_visible
 
 GAP = "  "
-NARROWEST_TEXT = 24
+NARROWEST_TEXT = 20
 ROWS_AT_ONCE = 50_000
 
 

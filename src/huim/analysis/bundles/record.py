@@ -14,7 +14,6 @@ from huim.data.columns import amounts, to_frame
 from huim.data.findings import Findings
 from huim.data.transactions import Transactions
 from huim.search.data import Found
-from huim.support.arrays import Ints, starts_of
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -81,12 +80,9 @@ def holdout_rows(found: Found, later: Transactions, threads: int) -> pl.DataFram
     scored = scores(index_of(later, found.items, threads), found.starts, found.items)
     own = {"count": scored.counts, **columns.beyond_chance(scored, later)}
     frame = pl.DataFrame({f"holdout_{name}": values for name, values in own.items() if name != "customers"})
-    return frame.with_columns(holds=pl.Series(scored.p_values <= SIGNIFICANT))
-
-
-def joined(parts: list[Found]) -> Found:
-    starts: Ints = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
-    return Found(starts, *(np.concatenate([part[column] for part in parts]) for column in (1, 2, 3)))
+    return frame.with_columns(
+        holds=pl.Series(scored.p_values <= SIGNIFICANT) if len(later) else pl.lit(None, pl.Boolean)
+    )
 
 
 def _medians(found: Found, index: Index) -> pl.Series:
