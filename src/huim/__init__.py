@@ -8,6 +8,8 @@ from huim.errors import HuimError, InputError, Interrupted, LimitError, OutputEr
 from huim.support import forks  # noqa: F401 (it must see every fork)
 
 if TYPE_CHECKING:
+    from huim.api.bundling import bundles
+    from huim.api.compiling import Compiled, compile
     from huim.api.cross_selling import rules
     from huim.api.explaining import explain
     from huim.api.generating import generate
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from huim.data.reading import Reading
     from huim.data.transactions import Transactions
     from huim.results.base import Result
+    from huim.results.bundles import Bundles
     from huim.results.explanation import Explanation
     from huim.results.inspection import Inspection
     from huim.results.itemsets import Itemset, Itemsets
@@ -28,6 +31,8 @@ __version__ = "0.2.0"
 
 # Each name is imported on first use, so that `huim --help` loads no NumPy, Numba or Polars.
 _HOMES = {
+    "Bundles": "results.bundles",
+    "Compiled": "api.compiling",
     "Explanation": "results.explanation",
     "Inspection": "results.inspection",
     "Itemset": "results.itemsets",
@@ -37,6 +42,8 @@ _HOMES = {
     "Rules": "results.rules",
     "Stats": "data.findings",
     "Transactions": "data.transactions",
+    "bundles": "api.bundling",
+    "compile": "api.compiling",
     "count": "api.mining",
     "explain": "api.explaining",
     "generate": "api.generating",
@@ -49,6 +56,8 @@ _HOMES = {
 }
 
 __all__ = [
+    "Bundles",
+    "Compiled",
     "Explanation",
     "HuimError",
     "InputError",
@@ -65,6 +74,8 @@ __all__ = [
     "Stats",
     "Transactions",
     "__version__",
+    "bundles",
+    "compile",
     "count",
     "explain",
     "generate",

@@ -13,7 +13,7 @@ from huim import __version__
 from huim.cli.terminal import note
 from huim.errors import HuimError, LimitError
 
-COMMANDS = ("mine", "count", "inspect", "explain", "rules", "generate", "compile")
+COMMANDS = ("bundles", "mine", "count", "inspect", "explain", "rules", "generate", "compile")
 BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
 
 
@@ -48,7 +48,7 @@ class Group(click.Group):
 def huim() -> None:
     """Find the product combinations that earn the most.
 
-    Start with: huim mine sales.csv
+    Start with: huim bundles sales.csv
     """
 
 

@@ -39,7 +39,7 @@ def command(
     """Find the itemsets that earn the most.
 
     FILE is a sales export (CSV, Excel, Parquet or JSON Lines) or an SPMF file; - is standard input. With no
-    options, the answer is an overview of the best bundles.
+    options, the answer is an overview of the best earners.
 
     \b
     huim mine sales.csv
