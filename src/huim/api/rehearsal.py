@@ -12,7 +12,7 @@ import polars as pl
 import huim
 from huim.generator import export
 
-# Results hold their items in 8, 16 or 32 bits, by the size of the catalogue. Up to 63 the search starts dense.
+# Results hold their items in 8, 16 or 32 bits, by the catalogue's size. A small one has a dense root.
 CATALOGUE_SIZES = 20, 300, 70_000
 
 QUERIES: list[dict[str, Any]] = [
@@ -22,6 +22,11 @@ QUERIES: list[dict[str, Any]] = [
     {"min_utility": "1%", "kind": "maximal"},
     {"top_k": 10, "min_bond": 0.01},
     {"top_k": 10, "min_support": 100},
+    {"top_k": 10, "max_length": 3},
+    {"top_k": 10, "average": True},
+    {"min_utility": "0.5%", "max_length": 2, "levels": "mixed"},
+    {"min_utility": "5%", "levels": "mixed", "kind": "maximal"},
+    {"top_k": 10, "levels": "same", "min_bond": 0.01},
     {"min_utility": "1%", "algorithm": "hui-miner"},
     {"min_utility": "1%", "algorithm": "peahui"},
     {"min_utility": "1%", "min_support": 2, "algorithm": "sfmhui"},
@@ -73,6 +78,7 @@ def _analyse(sales: huim.Transactions, folder: Path) -> None:
     best = huim.mine(sales.filter(until="2025-06-30"))
     best.evaluate(sales.filter(since="2025-07-01"))
     _show(best, folder)
+    huim.bundles(sales)
 
 
 def _show(best: huim.Itemsets, folder: Path) -> None:

@@ -9,8 +9,12 @@ from contextlib import suppress
 from huim.support.machine import cores, has_memory
 
 # The modules whose kernels a subcommand needs once its search is over.
-_RESULTS = ["huim.search.order", "huim.analysis.kernels"]
-AFTER_THE_SEARCH = {"mine": _RESULTS, "rules": _RESULTS}
+_MEASURES = ["huim.analysis.expectation", "huim.analysis.kernels"]
+AFTER_THE_SEARCH = {
+    "bundles": _MEASURES,
+    "mine": ["huim.search.order", *_MEASURES],
+    "rules": ["huim.search.order", "huim.analysis.kernels", "huim.analysis.splits"],
+}
 
 PROCESS_BYTES = 2**28
 
