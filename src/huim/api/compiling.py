@@ -30,16 +30,28 @@ class Compiled(NamedTuple):
 def compile(*, cpu: str | None = None, folder: str | os.PathLike[str] | None = None) -> Compiled:
     """Compile all that ordinary use needs, so that no later run waits for it. For images and clusters.
 
-    Args:
-        cpu: The least processor that the code must run on: `"avx2"` (or `"x86-64-v3"`), `"avx512"`
-            (`"x86-64-v4"`), `"sse4"` (`"x86-64-v2"`), `"generic"` for any of this architecture, or `"native"`
-            for this very model. By default AVX2, or else the best level that this machine has.
-        folder: Where to put the code. By default `HUIM_CACHE_DIR`, or a folder in the Python environment, or
-            else the user's cache folder. Runs find any other folder only through that variable.
+    Parameters
+    ----------
+    cpu
+        The least processor that the code must run on: `"avx2"` (or `"x86-64-v3"`), `"avx512"`
+        (`"x86-64-v4"`), `"sse4"` (`"x86-64-v2"`), `"generic"` for any of this architecture, or `"native"`
+        for this very model. By default AVX2, or else the best level that this machine has.
+    folder
+        Where to put the code. By default `HUIM_CACHE_DIR`, or a folder in the Python environment, or
+        else the user's cache folder. Runs find any other folder only through that variable.
 
-    Raises:
-        QueryError: There is no such level, or this machine does not reach it.
-        OutputError: The folder cannot be written.
+    Raises
+    ------
+    QueryError
+        There is no such level, or this machine does not reach it.
+    OutputError
+        The folder cannot be written.
+
+    Examples
+    --------
+    As a step of an image's build::
+
+        python -c "import huim; print(huim.compile(cpu='avx2').folder)"
     """
     cpu, processor = _processor(cpu)
     choices = [cache.installed_folder(), cache.user_folder()] if folder is None else [Path(folder)]
