@@ -1,0 +1,138 @@
+"""Counting candidates in each group."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from huim.analysis.comparison.groups import Grouping, Strata
+from huim.analysis.index import Index, runs_of
+from huim.analysis.kernels import HolderSpace, Postings, Sets, _add_utilities, find_holders
+from huim.compiled import kernel
+from huim.support.arrays import Array, Flags, Ints
+
+STEP = 1_000_000
+"""About this many holders and counters are held at a time."""
+
+
+class Marks(NamedTuple):
+    """The holders or the buyers of `size` candidates, with an entry for each."""
+
+    strata: Strata
+    """All baskets, or all shoppers."""
+    size: int
+    rows: Ints
+    """The candidate of each entry."""
+    members: Array
+    """Its basket or its shopper."""
+    amounts: Ints
+    """What the candidate earns in that basket, or how many of that shopper's baskets hold it."""
+
+    def take(self, kept: Flags) -> "Marks":
+        stays = kept[self.rows]
+        rows = (np.cumsum(kept) - 1)[self.rows[stays]]
+        return Marks(self.strata, int(kept.sum()), rows, self.members[stays], self.amounts[stays])
+
+    def by_group(self, weights: Array | None = None) -> Array:
+        """Count the entries, or add up their weights, by candidate and group."""
+        n_groups = len(self.strata.sizes)
+        return _added(self.rows * n_groups + self.strata.groups[self.members], (self.size, n_groups), weights)
+
+    def by_kind(self) -> Ints:
+        """Count the entries by candidate, group and kind."""
+        groups, kinds, sizes = self.strata
+        cells = (self.rows * len(sizes) + groups[self.members]) * sizes.shape[1] + kinds[self.members]
+        return _added(cells, (self.size, *sizes.shape))
+
+    def shared_out(self, among: Flags | None = None) -> Array:
+        """Return each group's count if no group differed: its share of the entries of each kind.
+
+        `among` marks, for each candidate, the groups that take part.
+        """
+        groups, kinds, sizes = self.strata
+        among = np.ones((self.size, len(sizes)), bool) if among is None else among
+        cells, shape = self.rows * sizes.shape[1] + kinds[self.members], (self.size, sizes.shape[1])
+        shares: Array = (
+            ratio(_added(cells, shape, among[self.rows, groups[self.members]]), among @ sizes) @ sizes.T
+        )
+        return shares
+
+    def usual(self) -> Array:
+        """Return each group's count at the rest's rate for each kind. A kind that the rest lacks stays."""
+        counts, sizes = self.by_kind(), self.strata.sizes
+        rest_sizes = sizes.sum(axis=0) - sizes
+        usual: Array = np.where(rest_sizes > 0, rest(counts) * ratio(sizes, rest_sizes), counts).sum(axis=2)
+        return usual
+
+
+def steps_of(groups: Grouping, index: Index, starts: Ints, items: Array) -> Iterator[slice]:
+    """Cut the candidates into runs that are counted at once."""
+    if len(items):
+        counters = groups.of_baskets.sizes.size // 4 + groups.shoppers.strata.sizes.shape[1]
+        yield from runs_of(_most_holders(index, starts, items) + counters, STEP)
+
+
+def holders_of(groups: Grouping, index: Index, starts: Ints, items: Array) -> Marks:
+    """Find the holders of one or more itemsets `items[starts[i]:starts[i + 1]]`."""
+    size, items = len(starts) - 1, items[starts[0] : starts[-1]].astype(np.int32)
+    sets = Sets(starts - starts[0], items, 0, size)
+    room = int(_most_holders(index, sets.starts, items).sum())
+    rows, baskets, amounts = np.empty((3, room), np.int64)
+    end = _list_holders(index.postings, sets, index.scratch(), rows, baskets, amounts)
+    return Marks(groups.of_baskets, size, rows[:end], baskets[:end], amounts[:end])
+
+
+def marks_of(groups: Grouping, baskets: list[Array]) -> Marks:
+    """Make a candidate of each array of baskets, with no earnings."""
+    rows = np.repeat(np.arange(len(baskets)), [len(own) for own in baskets])
+    return Marks(
+        groups.of_baskets, len(baskets), rows, np.concatenate(baskets), np.zeros(len(rows), np.int64)
+    )
+
+
+def buyers_of(groups: Grouping, holders: Marks) -> Marks:
+    shoppers, room = groups.shoppers, len(groups.shoppers.visits)
+    keys, purchases = np.unique(
+        holders.rows * room + shoppers.of_baskets[holders.members], return_counts=True
+    )
+    return Marks(shoppers.strata, holders.size, keys // room, keys % room, purchases)
+
+
+def rest(values: Array) -> Array:
+    """Given values by candidate and group, return the sum of those of the other groups."""
+    others: Array = values.sum(axis=1, keepdims=True) - values
+    return others
+
+
+def ratio(parts: Array, wholes: Array) -> Array:
+    """Divide, with 0 where the whole is not positive."""
+    ratios: Array = np.divide(
+        parts, wholes, out=np.zeros(np.broadcast(parts, wholes).shape), where=wholes > 0
+    )
+    return ratios
+
+
+def _added(cells: Ints, shape: tuple[int, ...], weights: Array | None = None) -> Array:
+    return np.bincount(cells, weights, math.prod(shape)).reshape(shape)
+
+
+def _most_holders(index: Index, starts: Ints, items: Array) -> Ints:
+    return index.work(starts, items) // np.diff(starts)
+
+
+@kernel
+def _list_holders(
+    postings: Postings, sets: Sets, scratch: HolderSpace, rows: Ints, baskets: Ints, amounts: Ints
+) -> int:
+    """Fill the last three with an entry for each holder of each itemset, and return their number."""
+    end = 0
+    for row in range(sets.first, sets.stop):
+        itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
+        holders = scratch.holders[: find_holders(postings, itemset, scratch)]
+        for item in itemset:
+            _add_utilities(postings, item, holders, scratch.amounts)
+        for place, holder in enumerate(holders):
+            rows[end], baskets[end], amounts[end] = row, postings.originals[holder], scratch.amounts[place]
+            end += 1
+    return end

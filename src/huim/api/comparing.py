@@ -1,0 +1,123 @@
+"""`huim.compare`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+from huim.analysis.bundles import BundleGoal
+from huim.analysis.bundles.question import Question, question_of, reading_for
+from huim.analysis.comparison.comparing import Request, differences_of
+from huim.analysis.comparison.groups import MOST_GROUPS, Grouping, grouping_by
+from huim.analysis.comparison.sources import grouping_of
+from huim.compiled import clock
+from huim.data.transactions import Transactions
+from huim.errors import InputError, QueryError
+from huim.options import QueryOptions, those_of
+from huim.options.comparing import CANDIDATES, CompareOptions, DifferenceOptions
+from huim.options.signatures import documented
+from huim.query import check
+from huim.query.numbers import whole_number
+from huim.readers import Source, read
+from huim.results.comparison import Comparison
+from huim.support.forks import fork_safe
+
+WAYS_OUT = "Try fewer `candidates`, a lower `max_length` or a higher `min_support`."
+
+
+@fork_safe
+@documented(CompareOptions)
+def compare(source: Source | Mapping[Any, Source], **options: Unpack[CompareOptions]) -> Comparison:
+    """Find the bundles whose rate in a group differs from the rest, in order of the money that it makes.
+
+    The test allows for the size of the groups and of their baskets, for repeat customers, and for the number
+    of comparisons. Where no group differs, there is a risk of at most 5% that anything is reported.
+
+    Parameters
+    ----------
+    source
+        Anything that `huim.read` takes, with `by`. Or a dict of two or more such sources by name, oldest
+        first, each of which is a group.
+    {options}
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read, or the sources share no item.
+    QueryError
+        If an option is invalid, a period is asked of data without dates, or there is one group or over 1,000.
+    LimitError
+        If `time_limit` is met.
+
+    Examples
+    --------
+    >>> [row] = compare("examples/seasons.csv", by="quarter", top_k=1)
+    >>> row["group"], row["itemset"]
+    ('2025-Q4', ['Butter', 'Cinnamon', 'Flour'])
+    """
+    question = checked(source, options)
+    groups = _groups(source, options)
+    differences = differences_of(groups, _request(question, options, groups.whole))
+    given = those_of(DifferenceOptions, options) | {
+        name: question.options[name] for name in ("include", "exclude") if name in question.query.given
+    }
+    return Comparison(**vars(differences) | {"options": given})
+
+
+def checked(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -> Question:
+    """Refuse what is wrong whatever the data holds, and return what to ask of `bundles`."""
+    if not isinstance(source, Mapping):
+        if not options.get("by"):
+            raise QueryError(
+                "Say what to compare: give `by` a column or a period, or give two or more sources."
+            )
+    elif "by" in options:
+        raise QueryError("Each source is a group already. Leave out `by`, or give one source.")
+    elif not 2 <= len(source) <= MOST_GROUPS:
+        raise QueryError(f"A comparison needs from 2 to {MOST_GROUPS:,} sources, not {len(source):,}.")
+    whole_number(options.get("candidates", CANDIDATES), "candidates")
+    asked = those_of(DifferenceOptions, options)
+    if _wants_only_items(options):
+        if "across" in options:
+            raise QueryError("A single item has one category, so `across` cannot go with `max_length=1`.")
+        check(those_of(QueryOptions, asked))
+        asked["max_length"] = 2
+    return question_of(asked)
+
+
+def _wants_only_items(options: Mapping[str, Any]) -> bool:
+    return "max_length" in options and whole_number(options["max_length"], "max_length") == 1
+
+
+def _groups(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -> Grouping:
+    if not isinstance(source, Mapping):
+        return grouping_by(read(source, reading_for(source, options)).plain, str(options["by"]))
+    sources = {}
+    for name, one in source.items():
+        try:
+            sources[name] = read(one, reading_for(one, options)).plain
+        except (InputError, QueryError) as error:
+            raise type(error)(f"In {name!r}: {error}") from error
+    return grouping_of(sources)
+
+
+def _request(question: Question, options: Mapping[str, Any], whole: Transactions) -> Request:
+    query, settings, goal = question.query, question.settings, question.goal(whole)
+    if _wants_only_items(options):
+        goal = replace(goal, min_length=1, max_length=1)
+    elif query.min_length is not None and query.min_length < 2:
+        goal = replace(goal, min_length=1)
+
+    def goal_for(data: Transactions) -> BundleGoal:
+        return (
+            replace(goal, min_support=max(2, query.min_support.of(len(data)))) if query.min_support else goal
+        )
+
+    started, limits = clock(), settings.limits._replace(ways_out=WAYS_OUT)
+    return Request(
+        goal_for,
+        candidates=whole_number(options.get("candidates", CANDIDATES), "candidates"),
+        top_k=query.top_k if "top_k" in options else None,
+        distinct=goal.distinct,
+        threads=settings.threads,
+        watch=lambda: limits.check_time(clock() - started),
+    )

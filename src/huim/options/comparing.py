@@ -1,0 +1,53 @@
+"""The keywords of `huim.compare`."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, TypedDict
+
+from huim.options import Amount, Flag, ReadOptions
+
+CANDIDATES = 1000
+
+
+class DifferenceOptions(TypedDict, total=False):
+    """What to compare."""
+
+    by: Annotated[
+        str | None,
+        Flag("A column, or year, quarter, month, week, weekday, weekend or hour.", "COLUMN"),
+    ]
+    top_k: Annotated[int | None, Flag("Keep the K rows that make the most money. Default: all.", "K", int)]
+    min_length: Annotated[
+        int | None, Flag("Least number of items. Default: 2. 1 adds single items.", "N", int)
+    ]
+    max_length: Annotated[
+        int | None, Flag("Greatest number of items. Default: 4. 1 compares only single items.", "N", int)
+    ]
+    min_support: Annotated[
+        Amount | None,
+        Flag("Least number of baskets, in a group or in the whole, or a share such as 2%. Default: 5.", "N"),
+    ]
+    include: Annotated[
+        Iterable[Any] | int | None, Flag("An item that every bundle has.", "ITEM", repeated=True)
+    ]
+    exclude: Annotated[Iterable[Any] | int | None, Flag("An item to leave out.", "ITEM", repeated=True)]
+    across: Annotated[
+        str | None, Flag("A column of categories. A bundle must have items of two or more.", "COLUMN")
+    ]
+    distinct: Annotated[
+        bool | None,
+        Flag("Leave out the variants of a bundle that differ as it does. Default: on.", type=bool),
+    ]
+    candidates: Annotated[
+        int | None,
+        Flag(
+            f"How many bundles to take from each group and from the whole. Default: {CANDIDATES:,}.", "N", int
+        ),
+    ]
+    threads: Annotated[
+        int | None, Flag("How many threads search. Default: the cores that this process may use.", "N", int)
+    ]
+    time_limit: Annotated[float | None, Flag("Stop with an error after this long.", "SECONDS", float)]
+
+
+class CompareOptions(DifferenceOptions, ReadOptions, total=False):
+    """All that `huim.compare` takes."""
