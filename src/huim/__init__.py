@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from huim.api.generating import generate
     from huim.api.inspecting import inspect
     from huim.api.mining import count, mine, stream
+    from huim.api.offering import offers
     from huim.api.reading import read
     from huim.api.thresholds import item_thresholds
     from huim.data.findings import Stats
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from huim.results.explanation import Explanation
     from huim.results.inspection import Inspection
     from huim.results.itemsets import Itemset, Itemsets
+    from huim.results.offers import Offers, Trial
     from huim.results.rules import Rules
 
 __version__ = "0.2.0"
@@ -37,11 +39,13 @@ _HOMES = {
     "Inspection": "results.inspection",
     "Itemset": "results.itemsets",
     "Itemsets": "results.itemsets",
+    "Offers": "results.offers",
     "Reading": "data.reading",
     "Result": "results.base",
     "Rules": "results.rules",
     "Stats": "data.findings",
     "Transactions": "data.transactions",
+    "Trial": "results.offers",
     "bundles": "api.bundling",
     "compile": "api.compiling",
     "count": "api.mining",
@@ -50,6 +54,7 @@ _HOMES = {
     "inspect": "api.inspecting",
     "item_thresholds": "api.thresholds",
     "mine": "api.mining",
+    "offers": "api.offering",
     "read": "api.reading",
     "rules": "api.cross_selling",
     "stream": "api.mining",
@@ -66,6 +71,7 @@ __all__ = [
     "Itemset",
     "Itemsets",
     "LimitError",
+    "Offers",
     "OutputError",
     "QueryError",
     "Reading",
@@ -73,6 +79,7 @@ __all__ = [
     "Rules",
     "Stats",
     "Transactions",
+    "Trial",
     "__version__",
     "bundles",
     "compile",
@@ -82,6 +89,7 @@ __all__ = [
     "inspect",
     "item_thresholds",
     "mine",
+    "offers",
     "read",
     "rules",
     "stream",

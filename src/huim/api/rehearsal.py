@@ -78,7 +78,8 @@ def _analyse(sales: huim.Transactions, folder: Path) -> None:
     best = huim.mine(sales.filter(until="2025-06-30"))
     best.evaluate(sales.filter(since="2025-07-01"))
     _show(best, folder)
-    huim.bundles(sales)
+    huim.bundles(sales).measures()
+    huim.offers(sales, holdout="20%").recommend([])
 
 
 def _show(best: huim.Itemsets, folder: Path) -> None:
