@@ -14,7 +14,7 @@ import xlsxwriter
 
 import huim
 from huim.readers import read_per_item
-from huim.readers.formats import frames
+from huim.readers.formats import documents
 from tests.reading.helpers import baskets, exact, save
 from tests.shared_data import cases
 
@@ -74,7 +74,7 @@ def test_text_files_and_standard_input(form, tmp_path, monkeypatch):
 
 
 def test_json_lines_whose_keys_and_types_change(read, monkeypatch):
-    monkeypatch.setattr(frames, "JSON_PIECE", 1)
+    monkeypatch.setattr(documents, "JSON_PIECE", 1)
     text = '{"order": 1, "item": 5, "price": 2}\n\n{"order": 1, "item": "a", "price": 2.5, "discount": 0.2}\n'
     assert baskets(read(text)) == [{"5": 2, "a": 2}]
 

@@ -1,8 +1,9 @@
 """Files, data frames and Python objects in, `Transactions` out.
 
-SPMF files and mappings are baskets already. `formats` turns everything else into a `Table`, `columns` decides
-what its columns mean, and `sales` applies that to the rows and builds the baskets. The table modules are
-imported on use, so that reading an SPMF file does not wait for them.
+SPMF files and mappings are baskets already. `formats` turns everything else into a `Table`, `shapes` unfolds
+one that is not a row for each item sold, `columns` decides what its columns mean, and `sales` applies that to
+the rows and builds the baskets. The table modules are imported on use, so that reading an SPMF file does not
+wait for them.
 """
 
 import os
@@ -12,25 +13,35 @@ from decimal import Decimal
 from typing import IO, Any, cast
 
 from huim.data.transactions import Transactions
-from huim.errors import InputError, QueryError
+from huim.errors import QueryError
 from huim.options import PerItem, ReadOptions, other_than, those_of
-from huim.options.reading import BAD_ROWS, DECIMAL_MARKS, RETURNS, FilterOptions
-from huim.readers.formats.mappings import read_mappings
-from huim.readers.formats.spmf import is_spmf, read_spmf
+from huim.options.reading import FilterOptions
+from huim.readers.checks import check_options
+from huim.readers.formats.archives import unpacked
+from huim.readers.formats.spmf import read_spmf
+from huim.readers.formats.spmf_kinds import is_spmf
 from huim.readers.formats.streams import opened, path_of, reading
 from huim.support.forks import fork_safe
 
-__all__ = ["Source", "check_options", "read", "read_per_item"]
+__all__ = ["Source", "check_options", "checked", "read", "read_per_item"]
 
 Source = Transactions | str | os.PathLike[str] | Iterable[Any] | Any
-
-CHOICES = {"returns": RETURNS, "bad_rows": BAD_ROWS, "decimal": DECIMAL_MARKS}
 
 
 def read(source: Source, options: ReadOptions) -> Transactions:
     """Do the work of `huim.read`. Loaded data is filtered, or else passed on as it is."""
-    check_options(options)
+    options = checked(options)
     return source if isinstance(source, Transactions) and not options else _read(source, options)
+
+
+def checked(options: ReadOptions) -> ReadOptions:
+    """Return the keywords with those of `config` in its place, if all are valid."""
+    if options.get("config") is not None:
+        from huim.readers.config import with_config
+
+        options = with_config(options)
+    check_options(options)
+    return options
 
 
 @fork_safe
@@ -53,18 +64,23 @@ def _read_baskets(source: Source, options: ReadOptions) -> Transactions:
         return transactions if source == "-" else replace(transactions, path=str(path_of(source).absolute()))
     if hasattr(source, "readline"):
         return _read_file(cast(IO[bytes], source), options)
+    return _read_object(source, options)
 
-    from huim.readers.formats.frames import frame_table, records_table
+
+def _read_object(source: Any, options: ReadOptions) -> Transactions:
+    from huim.readers.formats.mappings import read_mappings
     from huim.readers.formats.sources import open_table
-    from huim.readers.sales.baskets import read_sales
+    from huim.readers.formats.table import Table
+    from huim.readers.shapes.objects import held_by
+    from huim.readers.shapes.tables import read_table, read_unfolded
+    from huim.readers.shapes.unfolded import Unfolded
 
-    if table := open_table(source, options) if isinstance(source, str) else frame_table(source):
-        return read_sales(table, options)
-    if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
-        raise InputError(f"Expected a path, a data frame or a list of baskets, but found {source!r:.60}.")
-    if options.get("order") or options.get("item"):
-        return read_sales(records_table(source), options)
-    return _finish(read_mappings(source), options)
+    held = open_table(source, options) if isinstance(source, str) else held_by(source, options)
+    if isinstance(held, Table):
+        return read_table(held, options)
+    if isinstance(held, Unfolded):
+        return read_unfolded(held, options)
+    return _finish(read_mappings(held), options)
 
 
 @fork_safe
@@ -75,25 +91,18 @@ def read_per_item(source: PerItem, what: str, options: ReadOptions | None = None
     return amounts_by_item(source, what, options or {})
 
 
-def check_options(options: ReadOptions) -> None:
-    if options.get("category") and options.get("taxonomy") is not None:
-        raise QueryError("`category` and `taxonomy` both give the categories. Give one of them.")
-    for keyword, value in options.items():
-        if keyword in CHOICES and value is not None and value not in CHOICES[keyword]:
-            raise QueryError(
-                f"`{keyword}` must be {' or '.join(map(repr, CHOICES[keyword]))}, not {value!r}."
-            )
-
-
 def _read_file(source: str | IO[bytes], options: ReadOptions) -> Transactions:
     with opened(source) as stream:
-        text = stream.as_utf8(options.get("encoding"))
-        if is_spmf(text) and not (options.get("order") and options.get("item")):
-            return _finish(read_spmf(text), options)
-        from huim.readers.formats.sources import stream_table
-        from huim.readers.sales.baskets import read_sales
+        files = unpacked(stream, options)
+        is_table = options.get("shape") in ("lines", "matrix") or (
+            options.get("order") and options.get("item")
+        )
+        if len(files) == 1 and not is_table and is_spmf(files[0]):
+            return _finish(read_spmf(files[0]), options)
+        from huim.readers.formats.sources import streams_table
+        from huim.readers.shapes.tables import read_table
 
-        return read_sales(stream_table(text, options), options)
+        return read_table(streams_table(files, stream.name, options), options)
 
 
 def _is_one_file(source: str) -> bool:
@@ -104,7 +113,7 @@ def _is_one_file(source: str) -> bool:
 
 def _finish(baskets: Transactions, options: ReadOptions) -> Transactions:
     """Apply `prices` to ready baskets, and refuse the options that only a table has a use for."""
-    idle = {"prices", "taxonomy", "encoding", "decimal"} | (
+    idle = {"prices", "taxonomy", "encoding", "decimal", "shape", "table"} | (
         {"returns"} if options.get("returns") == "net" else set()
     )
     if unusable := [f"`{key}`" for key, value in options.items() if value is not None and key not in idle]:

@@ -8,9 +8,9 @@ from pyspark.sql import DataFrame, SparkSession
 
 from huim.errors import InputError
 from huim.options import ReadOptions
-from huim.readers import check_options
+from huim.readers import checked
 from huim.readers.formats.delimited import FIRST_ROWS, layout_of
-from huim.readers.formats.spmf import is_spmf
+from huim.readers.formats.spmf_kinds import is_spmf
 from huim.readers.formats.streams import Stream
 from huim.spark.baskets import SparkTransactions
 from huim.spark.reading import read_rows
@@ -24,7 +24,7 @@ UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
 def read_path(session: SparkSession, path: str, options: ReadOptions) -> SparkTransactions:
     """Read a file, a folder or a pattern."""
-    check_options(options)
+    options = checked(options)
     try:
         lines = session.read.text(path).limit(FIRST_ROWS).selectExpr("cast(value as binary)").collect()
     except AnalysisException as error:

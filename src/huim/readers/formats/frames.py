@@ -1,21 +1,18 @@
 """Data frames of pandas, Polars and Arrow, and the files that hold typed columns."""
 
-import io
-import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from huim.errors import InputError
-from huim.readers.formats.streams import Stream, to_utf8
-from huim.readers.formats.table import Table, row_of_frame
-from huim.readers.headers import distinct_headers, has_role
-from huim.support.threads import in_threads
-
-JSON_PIECE = 1 << 22
+from huim.readers.formats.cells import COLLECTIONS, column_of, is_blank, is_flat
+from huim.readers.formats.nested import flatten, names_items, tidy_frame
+from huim.readers.formats.table import SAMPLE, Table, locator
+from huim.readers.headers import distinct_headers
 
 
 def frame_table(source: Any) -> Table | None:
@@ -25,9 +22,9 @@ def frame_table(source: Any) -> Table | None:
         raise InputError(
             "This is a Spark DataFrame. Mine it with huim.spark.mine, or convert it with toArrow()."
         )
-    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
-        return _pandas_table(source)
     with polars_errors("The data frame"):
+        if is_pandas(source):
+            return _pandas_table(source)
         if isinstance(source, pl.DataFrame | pl.LazyFrame):
             return lazy_table(source.lazy())
         if library == "pyarrow" and hasattr(source, "scanner"):
@@ -41,103 +38,78 @@ def frame_table(source: Any) -> Table | None:
     return None
 
 
-def records_table(records: Iterable[Any], name: str | None = None) -> Table:
-    """Return mappings of column to value, such as `csv.DictReader` yields, as a table."""
-    records = list(records)
-    if not all(isinstance(record, Mapping) for record in records):
-        raise InputError(f"Each row of {name or 'a table'} must map the columns' names to their values.")
-    with polars_errors(name or "The records"):
-        return lazy_table(
-            pl.DataFrame(records, strict=False, infer_schema_length=None).lazy(), name, is_typed=name is None
-        )
+def is_pandas(source: Any) -> bool:
+    return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
 
 
 def lazy_table(rows: pl.LazyFrame, name: str | None = None, is_typed: bool = True) -> Table:
     """Return a table that reads only the columns it is asked for. A list of an order's lines becomes rows."""
-    locate: Callable[[int], str] = (lambda row: f"{name}, row {row + 1}") if name else row_of_frame
     with polars_errors(name or "The data frame"):
+        rows, is_exploded, notes = flatten(rows)
         schema = rows.collect_schema()
-        lists = [column for column, dtype in schema.items() if isinstance(dtype, pl.List)]
-        if lines := [column for column in lists if has_role(column, "name") or column.lower() == "lines"]:
-            rows, locate = (
-                _flatten(rows, lines[0], schema),
-                lambda row: f"{name or 'The data'}, item {row + 1}",
-            )
-        headers = [column for column, dtype in rows.collect_schema().items() if _is_flat(dtype)]
 
-    def load(columns: Sequence[str]) -> pl.DataFrame:
+    def load(rows: pl.LazyFrame, columns: Sequence[str]) -> pl.DataFrame:
         with polars_errors(name or "The data frame"):
             return rows.select(pl.selectors.by_name(columns)).collect()
 
-    return Table(headers, load, locate, name, is_typed)
-
-
-def _is_flat(dtype: pl.DataType) -> bool:
-    return not (dtype.is_nested() or isinstance(dtype, pl.Object | pl.Duration | pl.Binary))
-
-
-def _flatten(rows: pl.LazyFrame, column: str, schema: pl.Schema) -> pl.LazyFrame:
-    """Give each element its own row. A field with the name of one of the order's gets the prefix `item`."""
-    rows = rows.explode(column)
-    inner = rows.collect_schema()[column]
-    if not isinstance(inner, pl.Struct):
-        return rows
-    names = [
-        f"item {f.name}" if f.name in schema or f.name in ("name", "title") else f.name for f in inner.fields
-    ]
-    return rows.with_columns(pl.col(column).struct.rename_fields(names)).unnest(column)
-
-
-def json_table(stream: Stream) -> Table:
-    """Read JSON Lines, or one JSON array of objects."""
-    content = to_utf8(stream.read())
-    is_array = stream.head.lstrip().startswith(b"[")
-    try:
-        rows = pl.read_json(content, infer_schema_length=None) if is_array else _json_lines(content)
-    except pl.exceptions.PolarsError:  # Python's parser takes NaN, and can say where a fault is.
-        lines = [content] if is_array else content.splitlines()
-        records = [_record(line, number, stream.name) for number, line in enumerate(lines) if line.strip()]
-        return records_table(records[0] if is_array else records, stream.name)
-    return lazy_table(rows.lazy(), stream.name, is_typed=False)
-
-
-def _json_lines(content: bytes) -> pl.DataFrame:
-    """Any line may bring a new key or type. Polars looks for those on one thread, so it is given pieces."""
-    file = io.BytesIO(content)
-    pieces = filter(bytes.strip, iter(lambda: file.read(JSON_PIECE) + file.readline(), b""))
-    frames = in_threads(lambda piece: pl.read_ndjson(piece, infer_schema_length=None), pieces)
-    return pl.concat(frames, how="diagonal_relaxed")
-
-
-def _record(line: bytes, number: int, name: str) -> Any:
-    try:
-        return json.loads(line, parse_constant=lambda _: None)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{name}, line {number + error.lineno} is not JSON: {error.msg}.") from None
+    return Table(
+        [column for column, dtype in schema.items() if is_flat(dtype)],
+        partial(load, rows),
+        (lambda row: f"{name or 'The data'}, item {row + 1}") if is_exploded else locator(name),
+        name,
+        is_typed,
+        notes=notes.copy,
+        peek=partial(load, rows.head(SAMPLE)),
+        lists=[c for c, dtype in schema.items() if isinstance(dtype, pl.List) and is_flat(dtype.inner)],  # type: ignore[arg-type]
+    )
 
 
 def _pandas_table(frame: Any) -> Table:
+    if frame.columns.nlevels > 1:  # as `pivot_table` and `unstack` leave them
+        levels = [level for level in frame.columns.levels if len(level) > 1]
+        names = (" ".join(map(str, n)).strip() if len(levels) > 1 else n[-1] for n in frame.columns)
+        frame = frame.set_axis(list(names), axis=1)
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     headers = distinct_headers([str(column) for column in frame.columns])
+    places = {header: place for place, header in enumerate(headers)}
+    objects = [h for h, dtype in zip(headers, frame.dtypes, strict=True) if dtype.kind == "O"]
+    firsts = {h: _first_value(frame.iloc[:SAMPLE, places[h]]) for h in objects}
+    nested = [header for header, first in firsts.items() if isinstance(first, (Mapping, *COLLECTIONS))]
 
-    def load(columns: Sequence[str]) -> pl.DataFrame:
-        return pl.DataFrame(
-            [_from_pandas(frame.iloc[:, headers.index(name)]).rename(name) for name in columns]
-        )
+    def load(frame: Any, columns: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame([_from_pandas(frame.iloc[:, places[name]]).rename(name) for name in columns])
 
-    return Table(headers, load, is_typed=True)
+    flat = [header for header in headers if header not in nested]
+    if not nested or (any(map(names_items, flat)) and not any(map(names_items, nested))):
+        return Table(flat, partial(load, frame), is_typed=True, peek=partial(load, frame.iloc[:SAMPLE]))
+    inner = [_nested_column(frame.iloc[:, places[header]], header) for header in nested]
+    return lazy_table(pl.DataFrame([*load(frame, flat), *inner]).lazy())
+
+
+def _first_value(column: Any) -> Any:
+    return next((value for value in column.array if not is_blank(value)), None)
+
+
+def _nested_column(column: Any, header: str) -> pl.Series:
+    try:
+        series = pl.from_pandas(column) if not isinstance(_first_value(column), Mapping) else None
+        if isinstance(series, pl.Series) and isinstance(series.dtype, pl.List):
+            return series.rename(header)
+    except (ImportError, OverflowError, TypeError, ValueError, NotImplementedError):
+        pass
+    return tidy_frame([{header: value} for value in column], "The data frame").to_series()
 
 
 def _from_pandas(column: Any) -> pl.Series:
     """Convert a column. One of mixed Python objects, as a spreadsheet's ids often are, becomes text."""
     try:
-        series = pl.from_pandas(column)
-        if isinstance(series, pl.Series) and _is_flat(series.dtype):
+        series = pl.from_pandas(column.sparse.to_dense() if hasattr(column, "sparse") else column)
+        if isinstance(series, pl.Series) and is_flat(series.dtype):
             return series
     except (ImportError, OverflowError, TypeError, ValueError):
         pass
-    return pl.Series(map(str, column), dtype=pl.String).set(pl.Series(column.isna().to_numpy()), None)
+    return column_of(column.tolist())
 
 
 @contextmanager

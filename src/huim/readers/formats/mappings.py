@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -13,6 +14,7 @@ from huim.data.assembly import assemble
 from huim.data.catalogue import Catalogue
 from huim.data.transactions import Transactions, plain_transactions
 from huim.errors import InputError
+from huim.readers.formats.cells import COLLECTIONS, is_blank
 from huim.support.arrays import Ints
 from huim.values.labels import encode
 from huim.values.units import PLACES, plain_amounts, to_units
@@ -27,22 +29,41 @@ def read_mappings(baskets: Iterable[Any]) -> Transactions:
             items.extend(basket)
             amounts.extend(basket.values())
             has_amounts = True
-        elif isinstance(basket, list | tuple | set | frozenset | np.ndarray | pl.Series):
+        elif isinstance(basket, COLLECTIONS):
             items.extend(basket)
             amounts.extend([1] * len(basket))
         else:
             raise InputError(f"Basket {len(ends)} is {basket!r:.60}, not a mapping of item to utility.")
         ends.append(len(items))
     starts = np.array(ends, np.int64)
+    if len(absent := _absent(items, amounts, has_amounts)):
+        is_kept = np.ones(len(items), bool)
+        is_kept[absent] = False
+        items, amounts = list(compress(items, is_kept)), list(compress(amounts, is_kept))
+        starts -= np.searchsorted(absent, starts)
     labels, codes = encode(_labels(items))
     units, scale = to_units(_amounts(amounts, items, starts))
     catalogue = Catalogue(labels, scale, utility_kind="utility" if has_amounts else "units")
     return plain_transactions(assemble(starts, codes, units, len(labels), scale), catalogue)
 
 
+def _absent(items: list[Any], amounts: list[Any], has_amounts: bool) -> Ints:
+    """Return the entries that only pad a list, and those that say of an item that it is not there."""
+    if has_amounts:
+        may_have = False in amounts  # Zeros are equal to False, but are amounts.
+        return np.flatnonzero([a is False or a is np.False_ for a in amounts] if may_have else [])
+    kinds = set(map(type, items))
+    if kinds == {int} or (kinds == {str} and all(map(str.strip, set(items)))):
+        return np.empty(0, np.int64)
+    return np.flatnonzero([not item.strip() if isinstance(item, str) else is_blank(item) for item in items])
+
+
 def _labels(items: list[Any]) -> pl.Series:
     """Labels keep their type. Where whole numbers and text are mixed, all become text."""
     kinds = set(map(type, items))
+    if any(issubclass(kind, float | np.floating) for kind in kinds):  # as NaN makes the numbers that it pads
+        items = [int(i) if isinstance(i, float | np.floating) and _is_whole(i) else i for i in items]
+        kinds = set(map(type, items))
     if all(issubclass(kind, str) for kind in kinds):
         return pl.Series(items, dtype=pl.String)
     for kind in kinds:
@@ -54,6 +75,10 @@ def _labels(items: list[Any]) -> pl.Series:
         if not numbers.has_nulls():
             return numbers
     return pl.Series(map(str, items), dtype=pl.String)
+
+
+def _is_whole(number: Any) -> bool:
+    return bool(abs(number) < 2**53 and number.is_integer())
 
 
 def _amounts(amounts: list[Any], items: list[Any], starts: Ints) -> pl.Series:

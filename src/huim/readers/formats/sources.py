@@ -3,26 +3,21 @@
 import glob
 import os
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from huim.errors import InputError
+from huim.errors import InputError, QueryError
 from huim.options import ReadOptions
+from huim.readers.formats.archives import is_table_file, unpacked
 from huim.readers.formats.delimited import SEPARATORS, delimited_table
-from huim.readers.formats.frames import frame_table, json_table, lazy_table, polars_errors
-from huim.readers.formats.streams import Stream, opened, path_of
-from huim.readers.formats.table import Part, Table
+from huim.readers.formats.frames import frame_table, lazy_table, polars_errors
+from huim.readers.formats.stacks import stack
+from huim.readers.formats.streams import OLD_EXCEL, PARQUET, SQLITE, ZIP, Stream, opened, path_of
+from huim.readers.formats.table import Part, Table, holds_sales
 from huim.support.wording import listed
-from huim.values.distinct import is_text
-from huim.values.headers import key_of
-from huim.values.labels import label_text
-
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".jsonl", ".ndjson", ".json", ".parquet")
 
 
 def open_table(source: Any, options: ReadOptions, separators: str = SEPARATORS) -> Table:
@@ -36,26 +31,64 @@ def open_table(source: Any, options: ReadOptions, separators: str = SEPARATORS) 
     elif not hasattr(source, "read"):
         raise InputError(f"Expected a path or a data frame, but found {source!r:.60}.")
     with opened(source) as stream:
-        return stream_table(stream.as_utf8(options.get("encoding")), options, separators)
+        return streams_table(unpacked(stream, options), stream.name, options, separators)
 
 
-def stream_table(stream: Stream, options: ReadOptions, separators: str = SEPARATORS) -> Table:
-    if stream.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+def streams_table(
+    streams: Sequence[Stream], name: str, options: ReadOptions, separators: str = SEPARATORS
+) -> Table:
+    """Open a file, or the files of a zip. Of those, the ones that hold sales make the table."""
+    if len(streams) == 1:
+        return _stream_table(streams[0], options, separators)
+    tables = {one.name: _stream_table(one, options, separators) for one in streams if one.head.strip()}
+    sales = {file: table for file, table in tables.items() if holds_sales(table.headers, options)} or tables
+    if not sales:
+        raise InputError(f"{name} is empty.")
+    try:
+        table = stack(sales, name)
+    except InputError as error:
+        raise InputError(f"{error} Choose among the files of {name} with `table`.") from None
+    left = [file for file in tables if file not in sales]
+    notes = [f"Read {listed(sales, 5)} of {name}, and not {listed(left, 5)}."] if left else []
+    return table._replace(notes=lambda: [*notes, *table.notes()])
+
+
+def _stream_table(stream: Stream, options: ReadOptions, separators: str) -> Table:
+    table = _table(stream, options, separators)
+    if stream.decoding is None:
+        return table
+    note = stream.decoding.note(stream.name)
+    keywords = {**table.keywords, "encoding": stream.decoding.encoding}
+    return table._replace(notes=lambda: [note, *table.notes()], keywords=keywords)
+
+
+def _table(stream: Stream, options: ReadOptions, separators: str) -> Table:
+    if stream.head.startswith(SQLITE):
+        from huim.readers.formats.databases import sqlite_table
+
+        return sqlite_table(stream, options)
+    if options.get("sql"):
+        raise QueryError(f"`sql` is for SQLite files, and {stream.name} is not one. Filter with `where`.")
+    if stream.head.startswith((*ZIP, OLD_EXCEL)):
         from huim.readers.formats.workbooks import workbook_table
 
         return workbook_table(stream, options)
-    if stream.head.startswith(b"PAR1"):
+    if stream.head.startswith(PARQUET):
         content = stream.original if isinstance(stream.original, Path) else stream.read()
         return lazy_table(pl.scan_parquet(content, glob=False), stream.name)
     if not stream.head.strip():
         raise InputError(f"{stream.name} is empty.")
-    if "json" in stream.suffix or re.match(rb'\s*(\[\s*)?\{\s*["}]', stream.head):
-        return json_table(stream)
+    if "json" in stream.suffix or re.match(rb'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\[', stream.head):
+        from huim.readers.formats.documents import json_table
+
+        return json_table(stream, options)
     if b"\0" in stream.head[:16]:
         raise InputError(
-            f"{stream.name} is not text, a workbook or Parquet. If it is UTF-16 with no byte order mark, "
-            'give `encoding="utf-16-le"`.'
+            f"{stream.name} is not text, a workbook, a zip, Parquet or SQLite. If it is UTF-16 with no byte "
+            'order mark, give `encoding="utf-16-le"`.'
         )
+    if re.match(rb"[01]( +[01])+\s*[\r\n]", stream.head):
+        separators = " "
     return delimited_table(stream, options, separators)
 
 
@@ -63,8 +96,7 @@ def _files_in(source: str) -> list[Path]:
     """Return the tables in a folder, or the files that match a pattern."""
     path = path_of(source)
     if path.is_dir():
-        tables = (file for file in path.rglob("*") if set(TABLE_SUFFIXES) & set(file.suffixes or [""]))
-        files = [f for f in tables if not any(part[0] in "._~" for part in f.relative_to(path).parts)]
+        files = [file for file in path.rglob("*") if is_table_file(file.relative_to(path))]
     elif not path.exists() and re.search(r"[*?[]", source):
         files = [Path(file) for file in glob.glob(str(path), recursive=True)]  # noqa: PTH207
     else:
@@ -75,48 +107,33 @@ def _files_in(source: str) -> list[Path]:
 
 
 def _many_files(source: str, files: list[Path], options: ReadOptions) -> Table:
-    """Put tables with the same columns one under another."""
     name = Path(source).name or source
     parquet = [file for file in files if file.suffix == ".parquet"]
     if parquet and (parquet == files or path_of(source).is_dir()):
-        with polars_errors(name):
-            return lazy_table(pl.scan_parquet(parquet, hive_partitioning=True, glob=False), name)
-    tables = [open_table(file, options) for file in files]
-    spellings = [_spellings(table, tables[0]) for table in tables]
-    starts = [0]
+        return _parquet_files(parquet, name)
+    names = _short_names(files)
+    return stack({names[file]: open_table(file, options) for file in files}, name)
 
+
+def _parquet_files(files: list[Path], name: str) -> Table:
     def parts() -> list[Part]:
-        if len(starts) == 1:
-            load(tables[0].headers[:1])
+        heights = pl.collect_all(pl.scan_parquet(file, glob=False).select(pl.len()) for file in files)
         return [
-            Part(file.name, end - start) for file, (start, end) in zip(files, pairwise(starts), strict=True)
+            Part(part, rows.item()) for part, rows in zip(_short_names(files).values(), heights, strict=True)
         ]
 
-    def load(columns: Sequence[str]) -> pl.DataFrame:
-        parts = [t.load([s[c] for c in columns]) for t, s in zip(tables, spellings, strict=True)]
-        del starts[1:]
-        for part in parts:
-            part.columns = list(columns)
-            starts.append(starts[-1] + part.height)
-        return pl.DataFrame([_stack([part[column] for part in parts]) for column in columns])
-
-    def locate(row: int) -> str:
-        index = bisect_right(starts, row) - 1
-        return tables[index].locate(row - starts[index])
-
-    return Table(tables[0].headers, load, locate, name, parts=parts)
+    with polars_errors(name):
+        rows = pl.scan_parquet(files, hive_partitioning=True, glob=False)
+        table = lazy_table(rows, name)
+        # The pieces of a partitioned table are no exports of their own, and nested lines change the heights.
+        is_plain = table.headers == rows.collect_schema().names()
+        is_pieces = any(
+            re.search(r"=|^(part|data)[-_.]?[0-9]", part) for part in _short_names(files).values()
+        )
+    return table._replace(parts=parts) if is_plain and len(files) > 1 and not is_pieces else table
 
 
-def _spellings(table: Table, first: Table) -> dict[str, str]:
-    """Return how a table spells each of the first table's headers."""
-    own = {key_of(header): header for header in table.headers}
-    if odd := {key_of(header) for header in first.headers} ^ set(own):
-        headers = [header for header in (*first.headers, *table.headers) if key_of(header) in odd]
-        raise InputError(f"{first.name} and {table.name} differ in their columns: {listed(headers)}.")
-    return {header: header if header in table.headers else own[key_of(header)] for header in first.headers}
-
-
-def _stack(parts: list[pl.Series]) -> pl.Series:
-    if any(map(is_text, parts)):
-        parts = [part.cast(pl.String) if is_text(part) else label_text(part) for part in parts]
-    return pl.concat([part.to_frame() for part in parts], how="vertical_relaxed").to_series()
+def _short_names(files: list[Path]) -> dict[Path, str]:
+    """Name each file from the folder that all share."""
+    folder = os.path.commonpath([file.absolute().parent for file in files])
+    return {file: file.absolute().relative_to(folder).as_posix() for file in files}

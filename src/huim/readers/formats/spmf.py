@@ -7,7 +7,7 @@ id is known. The kernel reads plain integers, and sets any other number aside fo
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +18,15 @@ from huim.data.catalogue import Catalogue
 from huim.data.transactions import Transactions, plain_transactions
 from huim.errors import InputError
 from huim.readers.formats import spmf_parser
-from huim.readers.formats.streams import Stream, to_utf8
+from huim.readers.formats.spmf_kinds import DATA_LINE, first_lines, has_words, refuse_relatives
+from huim.readers.formats.streams import Stream
+from huim.readers.formats.text import Decoding, to_utf8
 from huim.support.arrays import Array, Codes, Ints, starts_of
 from huim.support.threads import in_threads
 from huim.values.labels import encode
 from huim.values.units import plain_amounts, rescale, to_units
 
 BLOCK = 1 << 20
-NEVER_SPMF = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".ndjson")
-
-DATA_LINE = re.compile(rb"(?:^|(?<=[\r\n]))[ \t]*([^#%@\s][^\r\n]*)")
 ITEM_NAME = re.compile(rb"@ITEM=([0-9]+)=([^\r\n]*)")
 EXPECTED = {
     spmf_parser.BAD_ITEM: "an item as a whole number",
@@ -62,18 +61,12 @@ class MalformedError(Exception):
         super().__init__(f"expected {expected}, but found {found!r}")
 
 
-def is_spmf(stream: Stream) -> bool:
-    """Tell SPMF text from a table by its first lines. A bad line among them does not change the answer."""
-    if b"\0" in stream.head or stream.head.startswith(b"PAR1") or stream.suffix in NEVER_SPMF:
-        return False
-    lines = [match[1] for match in islice(DATA_LINE.finditer(stream.head), 20)]
-    if stream.suffix in (".csv", ".tsv"):
-        return bool(lines) and bool(re.fullmatch(rb"[0-9 ]+:[-0-9.]+:[-0-9. :]+", lines[0]))
-    like_baskets = [bool(re.match(rb"[0-9 \t]*(:|$)|[^,;\t{\"]*:[^,;]*:[^,;]*$", line)) for line in lines]
-    return 2 * sum(like_baskets) > len(lines) or all(like_baskets[:1])
-
-
 def read_spmf(stream: Stream) -> Transactions:
+    refuse_relatives(lines := first_lines(stream), stream.name)
+    if has_words(lines):
+        from huim.readers.formats.spmf_words import read_worded
+
+        return read_worded(stream)
     blocks, bare = _parse(stream)
     basket_starts = starts_of(np.array([len(block.ends) for block in blocks]))
     entry_starts = starts_of(np.array([len(block.ids) for block in blocks]))
@@ -89,11 +82,13 @@ def read_spmf(stream: Stream) -> Transactions:
 
     list(in_threads(place, range(len(blocks))))
     labels, items = _encode(blocks, entry_starts)
+    names, decoding = _names(blocks, labels)
+    notes = [one.note(stream.name) for one in (stream.decoding, decoding) if one]
     return plain_transactions(
         assemble(starts, items, utilities, len(labels), scale),
-        Catalogue(labels, scale, _names(blocks, labels), utility_kind="units" if bare else "utility"),
+        Catalogue(labels, scale, names, utility_kind="units" if bare else "utility"),
         source=stream.name,
-        notes=("The lines have items only, so each item counts 1.",) if bare else (),
+        notes=(*notes, *["The lines have items only, so each item counts 1."] * bare),
     )
 
 
@@ -199,11 +194,12 @@ def _encode(blocks: list[ParsedBlock], entry_starts: Ints) -> tuple[pl.Series, C
     return pl.Series("item", np.flatnonzero(seen)).cast(pl.String), items
 
 
-def _names(blocks: list[ParsedBlock], labels: pl.Series) -> pl.Series | None:
+def _names(blocks: list[ParsedBlock], labels: pl.Series) -> tuple[pl.Series | None, Decoding | None]:
     """Return the `@ITEM` names. An item without one shows its id."""
     pairs = [pair for block in blocks for pair in block.names]
     if not pairs:
-        return None
-    names = to_utf8(b"\n".join(name for _, name in pairs) + b"\n").decode().split("\n")
+        return None, None
+    text, decoding = to_utf8(b"Item;Name\n" + b"".join(b"%s;%s\n" % pair for pair in pairs))
+    names = [line.partition(";")[2] for line in text.decode().split("\n")[1:]]
     known = {item.decode(): name.strip() for (item, _), name in zip(pairs, names, strict=False)}
-    return pl.Series("name", [known.get(label) or label for label in labels.to_list()], pl.String)
+    return pl.Series("name", [known.get(label) or label for label in labels.to_list()], pl.String), decoding

@@ -1,4 +1,4 @@
-"""Opening files and standard input, and turning their bytes into UTF-8."""
+"""Opening files and standard input, and unpacking them."""
 
 import codecs
 import gzip
@@ -12,56 +12,82 @@ from pathlib import Path
 from typing import IO, NamedTuple, cast
 
 from huim.errors import InputError
+from huim.readers.formats.text import Decoding, is_utf8, to_utf8
 
 HEAD = 1 << 16
 STANDARD_INPUT = "-"
+
+# How the files that are not text begin.
 GZIP = b"\x1f\x8b"
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+PARQUET = b"PAR1"
+SQLITE = b"SQLite format 3\0"
 
 
 class Stream(NamedTuple):
-    """An open input, unzipped. Its first bytes have been read, since a pipe cannot go back."""
+    """An open input, without its gzip. Its first bytes have been read, since a pipe cannot go back."""
 
     name: str
     head: bytes
     rest: IO[bytes]
     original: Path | bytes | None = None
-    """The same content before unzipping, where it can be read again."""
+    """The same content, perhaps gzipped, where it can be read again."""
+    decoding: Decoding | None = None
 
     @property
     def suffix(self) -> str:
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
+    @property
+    def is_binary(self) -> bool:
+        return self.head.startswith((*ZIP, OLD_EXCEL, PARQUET, SQLITE))
+
+    @property
+    def whole_lines(self) -> bytes:
+        """The head, up to its last line break if the file goes on."""
+        end = max(self.head.rfind(b"\n"), self.head.rfind(b"\r")) + 1
+        return self.head[:end] if end and len(self.head) > HEAD - 4 else self.head
+
     def read(self) -> bytes:
         return self.head + self.rest.read()
 
     def as_utf8(self, encoding: str | None) -> "Stream":
-        """Return the same text without a byte order mark, recoded if it is in UTF-16 or a given encoding."""
-        if not self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not encoding:
+        """Return the text without a byte order mark, recoded unless its head is UTF-8 and none is given."""
+        if self.is_binary or (b"\0" in self.head[:16] and not encoding and self.head[0] < 0xFE):
+            return self
+        if not encoding and is_utf8(self.whole_lines):
             return self._replace(head=self.head.removeprefix(codecs.BOM_UTF8))
-        rest = io.BytesIO(to_utf8(self.read(), encoding))
-        return Stream(self.name, rest.read(HEAD), rest)
+        text, decoding = to_utf8(self.read(), encoding)
+        return stream_of(self.name, text.removeprefix(codecs.BOM_UTF8))._replace(decoding=decoding)
+
+
+def stream_of(name: str, content: bytes) -> Stream:
+    return _stream(name, io.BytesIO(content), content)
 
 
 @contextmanager
 def opened(source: str | IO[bytes] | IO[str]) -> Iterator[Stream]:
     """Open a path, `-` or a file object. A failure to read it becomes an `InputError`."""
     with reading(source if isinstance(source, str) else "the file"), ExitStack() as stack:
-        original: Path | bytes | None = None
         if not isinstance(source, str):
             content = source.read()
-            name, file = "The file", io.BytesIO(content.encode() if isinstance(content, str) else content)
+            yield stream_of("The file", content.encode() if isinstance(content, str) else content)
         elif source == STANDARD_INPUT:
-            name, file = "standard input", cast("io.BytesIO", sys.stdin.buffer)
+            yield _stream("standard input", sys.stdin.buffer, None)
         else:
             path = path_of(source)
-            name, file = path.name, cast("io.BytesIO", stack.enter_context(path.open("rb")))
-            original = path.absolute() if path.is_file() and file.seekable() else None
+            file = stack.enter_context(path.open("rb"))
+            yield _stream(path.name, file, path.absolute() if path.is_file() and file.seekable() else None)
+
+
+def _stream(name: str, file: IO[bytes], original: Path | bytes | None) -> Stream:
+    head = file.read(HEAD)
+    if head.startswith(GZIP):
+        original = head + file.read()
+        file = cast(IO[bytes], gzip.GzipFile(fileobj=io.BytesIO(original)))
         head = file.read(HEAD)
-        if head.startswith(GZIP):
-            original = head + file.read()
-            file = cast("io.BytesIO", gzip.GzipFile(fileobj=io.BytesIO(original)))
-            head = file.read(HEAD)
-        yield Stream(name, head, file, original)
+    return Stream(name, head, file, original)
 
 
 def path_of(source: str) -> Path:
@@ -81,15 +107,3 @@ def reading(name: str) -> Iterator[None]:
 def unzipped(content: Path | bytes) -> bytes:
     content = content.read_bytes() if isinstance(content, Path) else content
     return gzip.decompress(content) if content.startswith(GZIP) else content
-
-
-def to_utf8(content: bytes, encoding: str | None = None) -> bytes:
-    if content.isascii() and not encoding:
-        return content
-    import ftfy
-
-    try:
-        text = content.decode(encoding) if encoding else ftfy.guess_bytes(content)[0]
-        return text.removeprefix("\ufeff").encode()
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"The text cannot be decoded: {error}. Check `encoding`.") from error

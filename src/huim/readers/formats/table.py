@@ -1,21 +1,30 @@
 """What every kind of table is turned into before its columns are given a meaning."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from huim.options import ReadOptions, as_list
+from huim.readers.headers import candidates, find_header, header_score, keys_of
+from huim.values.headers import key_of
 
 COLUMN_KEYWORDS = [
     keyword
     for keyword, kind in ReadOptions.__annotations__.items()
     if kind.__metadata__[0].metavar == "COLUMN"
 ]
+SAMPLE = 1_000
 
 
 def row_of_frame(row: int) -> str:
     return f"Row {row} (counting from 0)"
+
+
+def locator(name: str | None) -> Callable[[int], str]:
+    """Return what says where a row is, in a source that has no lines."""
+    return (lambda row: f"{name}, row {row + 1}") if name else row_of_frame
 
 
 class Part(NamedTuple):
@@ -41,6 +50,16 @@ class Table(NamedTuple):
     """Lists what the user should know about how the source was read. It is complete after `load`."""
     keywords: Mapping[str, Any] = {}
     """What was decided about the source, as the keywords that would decide it the same way."""
+    peek: Callable[[Sequence[str]], pl.DataFrame] | None = None
+    """Reads only the first rows of these columns, where that is quicker than `load`."""
+    lists: Sequence[str] = ()
+    """The columns whose cells are lists. They are not among the `headers`, but can be loaded."""
+    cells: Callable[[int | None], pl.Series] | None = None
+    """Reads so many rows of a file, or all, each as a list of text. It takes none of them for a header."""
+
+    def head(self, columns: Sequence[str]) -> pl.DataFrame:
+        """Return the first rows of these columns."""
+        return (self.peek or self.load)(columns).head(SAMPLE)
 
 
 def table_of(
@@ -53,6 +72,47 @@ def named_columns(options: ReadOptions, keywords: Sequence[str] = COLUMN_KEYWORD
     """Return the headers that the user gave for these keywords."""
     values = [value for keyword, value in options.items() if keyword in keywords and value is not None]
     return [str(name) for value in values for name in as_list(value)]
+
+
+def header_row(rows: Sequence[Sequence[str]], named: Sequence[str]) -> int | None:
+    """Return which of a file's first rows is its header, or None if it starts with data."""
+    index = find_header(rows, named)
+    if (index is not None and header_score(rows[index], named) >= 2) or not any(map(any, rows)):
+        return index
+    # A matrix's header names items, perhaps by number, and is fuller than the rows below it.
+    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    first = next(at for at, width in enumerate(widths) if width >= max(widths) - 1 and width)
+    return (
+        first if (index is None or first < index) and _names_items(rows[first], rows[first + 1 :]) else index
+    )
+
+
+def _names_items(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    names = [cell.strip() for cell in row if cell.strip()]
+    cells = [cell.strip().removesuffix(".0") for one in below if any(one) for cell in one[1 : len(row)]]
+    if len(names) < 3 or len(set(names)) < len(names):
+        return False
+    if names == [str(number) for number in range(len(names))]:
+        return True
+    is_sparse = 5 * (cells.count("0") + cells.count("")) >= len(cells) > 0
+    return (
+        is_sparse
+        and 4 * len(set(names) & set(cells)) <= len(names) - 1
+        and not re.search("[0-9][.,][0-9]", " ".join(names))
+    )
+
+
+def holds_sales(headers: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a table, among others, has what lines of sales need: an order, an item and what was named."""
+    keys = keys_of(headers)
+    present = set(map(key_of, headers))
+
+    def has(keyword: str, *roles: str) -> bool:
+        if named := {key_of(name) for name in named_columns(options, [keyword])} - {""}:
+            return named <= present or (keyword == "item" and options.get("products") is not None)
+        return any(candidates(keys, role) for role in roles)
+
+    return has("order", "order") and has("item", "code", "name")
 
 
 def side_options(options: ReadOptions) -> ReadOptions:

@@ -1,0 +1,192 @@
+"""Telling what a Python object holds: lines of sales, a matrix, or baskets."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from huim.errors import InputError
+from huim.options import ReadOptions
+from huim.readers.formats.cells import COLLECTIONS, NESTED, is_blank
+from huim.readers.formats.documents import records_in
+from huim.readers.formats.frames import frame_table, is_pandas, lazy_table
+from huim.readers.formats.records import cursor_table, records_table, rows_table
+from huim.readers.formats.table import Table, holds_sales
+from huim.readers.headers import header_score
+from huim.readers.shapes.matrices import array_matrix, sparse_frame_matrix
+from huim.readers.shapes.rows import looks_like_lines
+from huim.readers.shapes.unfolded import Unfolded, is_order_id
+
+FIRST = 200
+"""How many records are looked at."""
+
+Held = Table | Unfolded | Sequence[Any]
+
+
+def held_by(source: Any, options: ReadOptions) -> Held:
+    """Return a table, a matrix that is unfolded already, or ready baskets."""
+    shape = options.get("shape")
+    if (
+        is_pandas(source)
+        and shape in (None, "matrix")
+        and not _names_columns(options)
+        and (found := sparse_frame_matrix(source))
+    ):
+        return found
+    if table := frame_table(source):
+        return table
+    if hasattr(source, "tocoo") and len(source.shape) == 2:
+        return array_matrix(source)
+    if hasattr(source, "fetchall") and hasattr(source, "description"):
+        return cursor_table(source)
+    if isinstance(source, np.ndarray) and source.dtype.names:
+        return lazy_table(pl.from_numpy(source).lazy())
+    if isinstance(source, np.ndarray) and source.ndim == 2 and _is_matrix(np.asarray(source), shape):
+        return array_matrix(np.asarray(source))
+    if isinstance(source, Mapping) and any(isinstance(value, NESTED) for value in source.values()):
+        return _in_mapping(source, options)
+    if (
+        not isinstance(source, Iterable)
+        or isinstance(source, bytes | Mapping)
+        or getattr(source, "ndim", 1) not in (1, 2)
+    ):
+        raise InputError(f"Expected a path, a data frame or a list of baskets, but found {source!r:.60}.")
+    records = (
+        source
+        if isinstance(source, list)
+        else list(np.asarray(source) if isinstance(source, np.ndarray) else source)
+    )
+    return _in_records(records, options)
+
+
+def _names_columns(options: ReadOptions) -> bool:
+    return bool(options.get("order") or options.get("item"))
+
+
+def _in_mapping(source: Mapping[Any, Any], options: ReadOptions) -> Held:
+    """Read columns by their names, baskets by their ids, or an API's answer with the orders under a key."""
+    values = [list(value) if isinstance(value, COLLECTIONS) else value for value in source.values()]
+    records, _ = records_in(dict(zip(source, values, strict=True)), options, "The mapping")
+    if len(records) == 1 and all(
+        isinstance(v, list) and not any(isinstance(one, NESTED) for one in v) for v in values
+    ):
+        raise InputError(
+            "A mapping of lists could be columns or baskets. "
+            "Give a data frame of the columns, or a list of the baskets."
+        )
+    return records_table(records)
+
+
+def _is_matrix(array: Any, shape: str | None) -> bool:
+    """Whether an array's rows hold a number for each item, rather than the items' own numbers."""
+    if shape or array.dtype.kind not in "biuf" or not array.size:
+        return shape == "matrix"
+    top = np.nan_to_num(array[:FIRST].astype(float))
+    if np.isin(top, (0, 1)).all():
+        return bool(array.shape[1] > 1)
+    # No list of items has the item 0 twice, and padding leaves its gaps at a row's end.
+    is_absent, zeros = top == 0, (array[:FIRST] == 0).sum(axis=1)
+    has_gaps = (is_absent[:, :-1] & ~is_absent[:, 1:]).any()
+    if has_gaps and zeros.max() != 1 and is_absent.any(axis=0).mean() > 0.75:
+        return True
+    if (zeros > 1).sum() > max(1, len(top) / 5):
+        raise InputError(
+            'The rows could have a column for each item, which is `shape="matrix"`, or list item numbers of '
+            'which 0 is one, which is `shape="baskets"`. If 0 only pads the rows, put NaN in its place.'
+        )
+    return False
+
+
+def _in_records(records: list[Any], options: ReadOptions) -> Held:
+    first = records[0] if records else None
+    if fields := _fields(first):
+        rows = [dataclasses.astuple(r) for r in records] if dataclasses.is_dataclass(first) else records
+        return rows_table(fields, rows)
+    if isinstance(first, Mapping):
+        return records_table(records) if _are_rows(records[:FIRST], options) else records
+    if all(isinstance(row, list | tuple | np.ndarray) for row in records[:FIRST]) and records:
+        return _in_rows(records, options)
+    return records_table(records) if _names_columns(options) else records
+
+
+def _fields(record: Any) -> list[str]:
+    """Return the columns of a named tuple, a data class or a database's row."""
+    if dataclasses.is_dataclass(record):
+        return [field.name for field in dataclasses.fields(record)]
+    is_database_row = (
+        type(record).__name__ == "Row" and hasattr(record, "keys") and not hasattr(record, "_fields")
+    )
+    return list(
+        record.keys()
+        if is_database_row
+        else getattr(record, "_fields", None) or getattr(record, "__fields__", ())
+    )
+
+
+def _are_rows(records: list[Any], options: ReadOptions) -> bool:
+    """Whether mappings are a table's rows, rather than baskets of item to utility."""
+    shape = options.get("shape")
+    if not all(isinstance(record, Mapping) for record in records):
+        return False
+    keys = [str(key) for key in records[0]]
+    values = [value for record in records for value in record.values()]
+    if shape in ("lines", "matrix") or _names_columns(options) or any(isinstance(v, NESTED) for v in values):
+        return True
+    if shape == "baskets":
+        return False
+    is_even = all(record.keys() == records[0].keys() for record in records)
+    if holds_sales(keys, options) or (
+        header_score(keys, []) >= 2 and all(set(records[0]) & set(r) for r in records)
+    ):
+        return True
+    if not is_even or len(keys) < 2:
+        return False
+    if any(isinstance(value, str) and not value.lstrip("-+ ")[:1].isdigit() for value in values):
+        return True
+    if all(isinstance(value, Number | np.bool_) or value is None for value in values) and len(records) > 1:
+        absent = sum(is_blank(value) or value == 0 for value in values)
+        if all(is_blank(value) or value in (0, 1) for value in values) or 5 * absent >= len(values):
+            return bool(absent)
+    if isinstance(next(iter(records[0])), str) and is_order_id(
+        [next(iter(record.values())) for record in records]
+    ):
+        raise InputError(
+            f"Every record has the keys {keys!r:.80}. If they are lines of sales, name the columns with "
+            '`order` and `item`. If each is a basket of item to utility, give `shape="baskets"`.'
+        )
+    return False
+
+
+def _in_rows(rows: list[Any], options: ReadOptions) -> Held:
+    """Read rows of values. They are lists of items unless they show that their places have a meaning."""
+    shape, width = options.get("shape"), len(rows[0])
+    if shape == "baskets":
+        return rows
+    top = [["" if is_blank(cell) else str(cell) for cell in row[:50]] for row in rows[:FIRST]]
+    is_even = all(len(row) == width for row in rows[:FIRST])
+    if is_even and len(rows) > 1 and all(isinstance(cell, str) for cell in rows[0]):
+        is_matrix = set(sum(top[1:], [])) <= {"0", "1", "True", "False"} and not set(top[0]) & {"0", "1"}  # noqa: RUF017
+        if holds_sales(top[0], options) or header_score(top[0], []) >= 2 or is_matrix:
+            return rows_table(rows[0], rows[1:])
+    if shape == "lines" or _names_columns(options):
+        return rows_table([""] * width, rows)
+    if (
+        is_even
+        and width > 1
+        and (shape == "matrix" or all(isinstance(c, Number | np.bool_) for r in rows[:FIRST] for c in r))
+    ):
+        if any(len(row) != width for row in rows):
+            return rows_table([""] * width, rows) if shape else rows
+        if (shape or width > 2 or isinstance(rows[0][0], bool | np.bool_)) and _is_matrix(
+            np.array(rows[:FIRST]), shape
+        ):
+            return array_matrix(np.array(rows))
+    if is_even and not any("" in row for row in top[:1]) and looks_like_lines(top):
+        raise InputError(
+            f"The rows, such as {tuple(top[0])!r:.80}, look like lines of sales. Name their columns, as in "
+            '`order="column 1", item="column 2"`. If each is a basket of items, give `shape="baskets"`.'
+        )
+    return rows

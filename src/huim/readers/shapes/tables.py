@@ -1,0 +1,150 @@
+"""Finding a table's shape, and reading it in that shape."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+import polars as pl
+
+from huim.data.attributes import Attributes
+from huim.data.transactions import Transactions
+from huim.errors import InputError
+from huim.options import ReadOptions
+from huim.readers.formats.frames import polars_errors
+from huim.readers.formats.table import Part, Table, holds_sales, named_columns, table_of
+from huim.readers.headers import distinct_headers, has_role
+from huim.readers.sales.baskets import read_sales
+from huim.readers.shapes.lists import lists_in_cells
+from huim.readers.shapes.matrices import matrix
+from huim.readers.shapes.numbered import numbered_columns
+from huim.readers.shapes.rows import basket_rows
+from huim.readers.shapes.unfolded import AMOUNTS, Unfolded
+from huim.support.wording import counted
+from huim.values.headers import matching_column
+from huim.values.labels import label_text
+
+HINT = ' If each row is a basket, give `shape="baskets"`, and if each column is an item, `shape="matrix"`.'
+
+
+def read_table(table: Table, options: ReadOptions) -> Transactions:
+    with polars_errors(table.name or "The data frame"):
+        unfolded = _unfold(table, options)
+    if unfolded:
+        return read_unfolded(unfolded, options, table)
+    try:
+        return _told(read_sales(table, options), table, {})
+    except InputError as error:
+        if (
+            options.get("shape")
+            or _has_items(table, options)
+            or any(has_role(h, *AMOUNTS) for h in table.headers)
+        ):
+            raise
+        raise InputError(f"{error}{HINT}") from None
+
+
+def _has_items(table: Table, options: ReadOptions) -> bool:
+    named = named_columns(options, ["item", "name"])
+    return any(has_role(header, "code", "name") for header in table.headers) or any(
+        matching_column(table.headers, name) for name in named
+    )
+
+
+def _unfold(table: Table, options: ReadOptions) -> Unfolded | None:
+    shape = options.get("shape")
+    if shape == "lines" or not (table.headers or table.lists):
+        return None
+    if shape == "matrix":
+        return matrix(table, options, True)
+    is_sure, has_items = shape == "baskets", _has_items(table, options)
+    is_named = any(matching_column(table.headers, name) for name in named_columns(options, ["item"]))
+    if (
+        not is_sure
+        and not has_items
+        and table.headers
+        and not table.lists
+        and (found := matrix(table, options, False))
+    ):
+        return found
+    if not is_named and (found := numbered_columns(table, options)):
+        return found
+    # Without a header for the items, the first row may be a basket. Under one, rows may run on past it.
+    may_run_on = table.cells and len(table.headers) <= 3 and has_role(table.headers[-1], "name")
+    is_loose = not is_named and not table.lists and (not has_items or may_run_on)
+    if is_loose and not (has_items and _is_within_header(table)) and (found := basket_rows(table, False)):
+        return found
+    if found := lists_in_cells(table, options, is_sure):
+        return found
+    if (
+        not is_sure
+        and has_items
+        and not is_named
+        and not holds_sales(table.headers, options)
+        and len(table.headers) > 3
+    ):
+        return matrix(table, options, False)  # An item may be called `Product` or `Description`.
+    if is_sure and (found := basket_rows(table, True)) is None:
+        raise InputError(f"{table.name or 'The data'} has no baskets.")
+    return found
+
+
+def _is_within_header(table: Table) -> bool:
+    assert table.cells
+    return bool((table.cells(100).list.len() <= len(table.headers)).all())
+
+
+def read_unfolded(unfolded: Unfolded, options: ReadOptions, source: Table | None = None) -> Transactions:
+    """Read the lines of a shape as sales. Where no column tells its baskets apart, their rows' numbers do."""
+    rows, lines, given = unfolded.rows, unfolded.lines, dict(unfolded.given)
+    about = unfolded.about
+    names = distinct_headers([*lines.columns, *about.columns, "row"])
+    about = about.rename(dict(zip(about.columns, names[lines.width :], strict=False)))
+    columns = [*lines, *(column.gather(rows) for column in about)]
+    if not (options.get("order") or "order" in given or any(has_role(c, "order") for c in about.columns)):
+        given["order"] = names[-1]
+        columns.append((rows.cast(pl.Int64) + 1).rename(names[-1]))
+    given = {keyword: column for keyword, column in given.items() if options.get(keyword) is None}
+    source = source or table_of(lines)._replace(is_typed=True)
+
+    def parts() -> list[Part]:
+        ends = np.searchsorted(rows.to_numpy(), np.cumsum([part.height for part in source.parts()]))
+        return [Part(p.name, int(n)) for p, n in zip(source.parts(), np.diff(ends, prepend=0), strict=True)]
+
+    table = table_of(pl.DataFrame(columns), lambda line: unfolded.locate(rows[line]), source.name)._replace(
+        is_typed=source.is_typed,
+        parts=list if given.get("order") == names[-1] else parts,
+        notes=lambda: [*source.notes(), unfolded.note],
+        keywords={**source.keywords, "shape": unfolded.shape},
+    )
+    data = _told(read_sales(table, cast(ReadOptions, {**options, **given})), table, given)
+    return _with_empty_baskets(data, unfolded, about, given.get("order") == names[-1])
+
+
+def _told(data: Transactions, table: Table, given: dict[str, Any]) -> Transactions:
+    """Record what was decided about the source. The keywords that follow from its shape need no saving."""
+    assert data.reading
+    keywords = {k: v for k, v in data.reading.keywords.items() if k not in given} | dict(table.keywords)
+    notes = tuple(dict.fromkeys([*table.notes(), *data.notes]))
+    return replace(data, notes=notes, reading=replace(data.reading, keywords=keywords))
+
+
+def _with_empty_baskets(
+    data: Transactions, unfolded: Unfolded, about: pl.DataFrame, by_row: bool
+) -> Transactions:
+    """Put back the baskets that had no line, since they count towards support."""
+    is_filled = unfolded.baskets.is_in(unfolded.rows.implode())
+    if is_filled.all() or data.orders is None or not data.reading:
+        return data
+    order = data.reading.columns.get("order", "")
+    is_plain = not data.attributes.table.frame.width and not data.filters and len(data) == is_filled.sum()
+    if not is_plain or not (by_row or order in about) or (data.returns is not None and len(data.returns)):
+        note = f"Left out {counted(len(is_filled) - int(is_filled.sum()), 'basket')} with no items."
+        return replace(data, notes=(*data.notes, note))
+    ids = unfolded.baskets + 1 if by_row else label_text(about[order].gather(unfolded.baskets))
+    starts = data.baskets.starts[np.concatenate([[0], is_filled.cum_sum().to_numpy()]).astype(np.int64)]
+    return replace(
+        data,
+        baskets=data.baskets._replace(starts=starts),
+        attributes=Attributes.none(len(ids)),
+        orders=ids.cast(data.orders.dtype, strict=False).rename(data.orders.name),
+    )

@@ -1,0 +1,82 @@
+"""What each shape is unfolded into, and what the shapes share."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from huim.options import ReadOptions
+from huim.readers.formats.nested import MONEY
+from huim.readers.formats.table import Table, named_columns
+from huim.readers.headers import has_role
+from huim.values.conditions import condition_of, names_in
+from huim.values.distinct import matches, trimmed
+from huim.values.headers import key_of
+
+OF_BASKETS = ("order", "date", "customer", "store", "status", "currency")
+OF_ITEMS = ("code", "name", "category")
+AMOUNTS = ("quantity", *MONEY)
+NUMBER = r"[-+(]?\p{Sc}? ?[0-9][0-9.,]*(?:e[-+]?[0-9]+)? ?[\p{Sc}%)]?"
+PADDING = r"nan|null|none|#?n/?a|<na>|\?|-"
+
+
+class Unfolded(NamedTuple):
+    shape: str
+    note: str
+    lines: pl.DataFrame
+    """A row for each item in a basket. The item comes first."""
+    rows: pl.Series
+    """The row of the source that each line is from."""
+    baskets: pl.Series
+    """The rows of the source that are baskets, with or without items."""
+    about: pl.DataFrame
+    """The other columns of the source, with all of its rows."""
+    given: dict[str, Any]
+    """The keywords for columns whose meaning follows from the shape."""
+    locate: Callable[[int], str]
+
+
+def spoken_for(headers: Sequence[str], options: ReadOptions) -> set[str]:
+    """Return the columns that a keyword or a condition names."""
+    names = named_columns(options) + names_in(condition_of(options.get("where")))
+    keys = set(map(key_of, names)) - {""}
+    return {header for header in headers if key_of(header) in keys}
+
+
+def columns_about(table: Table, headers: Sequence[str], options: ReadOptions) -> pl.DataFrame:
+    """Load those of the columns that can describe a basket. Its amounts cannot be shared among its items."""
+    if not headers:
+        return pl.DataFrame()
+    head, named = table.head(headers), spoken_for(headers, options)
+    kept = [
+        header
+        for header in headers
+        if header in named
+        or has_role(header, *OF_BASKETS)
+        or not (has_role(header, *AMOUNTS, *OF_ITEMS) or is_numbers(head[header]))
+    ]
+    return table.load(kept) if kept else pl.DataFrame()
+
+
+def is_numbers(column: pl.Series) -> bool:
+    text = without_padding(column).drop_nulls()
+    return bool(len(text) and matches(text, NUMBER).all())
+
+
+def without_padding(column: pl.Series) -> pl.Series:
+    """Return cells as trimmed text, with null for what only fills a short row."""
+    text = trimmed(column)
+    return text.set(matches(text, PADDING), None)
+
+
+def is_order_id(column: Sequence[Any]) -> bool:
+    """Whether several values each fill one run of rows, as the ids of orders with some lines each do."""
+    runs = [str(value) for value, _ in groupby(column)]
+    is_grouped = 3 <= len(runs) == len(set(runs)) <= 0.75 * len(column)
+    return is_grouped and all(re.search("[0-9]", value) for value in runs)
+
+
+def row_numbers(height: int) -> pl.Series:
+    return pl.int_range(height, dtype=pl.UInt32, eager=True)
