@@ -199,7 +199,7 @@ def _names(blocks: list[ParsedBlock], labels: pl.Series) -> tuple[pl.Series | No
     pairs = [pair for block in blocks for pair in block.names]
     if not pairs:
         return None, None
-    text, decoding = to_utf8(b"Item;Name\n" + b"".join(b"%s;%s\n" % pair for pair in pairs))
-    names = [line.partition(";")[2] for line in text.decode().split("\n")[1:]]
+    text, decoding = to_utf8(b"\n".join(name for _, name in pairs) + b"\n")
+    names = text.decode().split("\n")
     known = {item.decode(): name.strip() for (item, _), name in zip(pairs, names, strict=False)}
     return pl.Series("name", [known.get(label) or label for label in labels.to_list()], pl.String), decoding

@@ -7,9 +7,12 @@ from typing import NamedTuple
 from huim.errors import InputError
 
 # What Excel and tills save text in around the world. Among fewer candidates a short text is guessed better.
+USUAL = ["cp1252", "utf-8", "utf-16", "utf-32"]
 LIKELY = [
-    *(f"cp{page}" for page in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 932, 949)),
-    *("gb18030", "big5", "euc-jp", "utf-8", "utf-16", "utf-32"),
+    *USUAL,
+    *(f"cp{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 932, 949, 950)),
+    "gb18030",
+    "euc-jp",
 ]
 MOST_LINES = 2_000
 REACH = 200
@@ -56,7 +59,9 @@ def _guess(content: bytes) -> str:
     import chardet
 
     sample = content[:64] if content[:2] in (b"\xff\xfe", b"\xfe\xff") else _telling_lines(content)
-    return chardet.detect(sample, include_encodings=LIKELY, prefer_superset=True)["encoding"] or "utf-8"
+    # A `£` or an `é` alone tells nothing, and then Western text is by far the most likely.
+    likely = LIKELY if len(set(sample) - set(range(128))) > 3 else USUAL
+    return chardet.detect(sample, include_encodings=likely, prefer_superset=True)["encoding"] or "utf-8"
 
 
 def _telling_lines(content: bytes) -> bytes:

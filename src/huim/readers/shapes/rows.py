@@ -201,7 +201,7 @@ def _shows_baskets(rows: list[Row], header: Row, leading: list[Row]) -> bool:
     has_words = 20 * sum("0" not in _pattern(cell) for cell in cells) > len(cells)
     if has_repeats or has_words or not all(map(_WHOLE.fullmatch, figures)):
         return False
-    is_grouped = is_order_id([row[0] for row in rows if row])
+    is_grouped = min(lengths) > 1 and is_order_id([row[0] for row in rows if row])
     return len(lengths) >= 3 + is_grouped or (len(lengths) == 2 and is_shared and not is_grouped)
 
 

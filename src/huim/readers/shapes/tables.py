@@ -28,7 +28,7 @@ HINT = ' If each row is a basket, give `shape="baskets"`, and if each column is 
 
 def read_table(table: Table, options: ReadOptions) -> Transactions:
     with polars_errors(table.name or "The data frame"):
-        unfolded = _unfold(table, options)
+        unfolded = unfold(table, options)
     if unfolded:
         return read_unfolded(unfolded, options, table)
     try:
@@ -50,7 +50,8 @@ def _has_items(table: Table, options: ReadOptions) -> bool:
     )
 
 
-def _unfold(table: Table, options: ReadOptions) -> Unfolded | None:
+def unfold(table: Table, options: ReadOptions) -> Unfolded | None:
+    """Return the lines of a table, unless it is a table of lines already."""
     shape = options.get("shape")
     if shape == "lines" or not (table.headers or table.lists):
         return None
