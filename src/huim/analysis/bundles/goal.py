@@ -10,8 +10,6 @@ from huim.support.arrays import Codes, Flags, Ints
 
 FALSE_ALARMS = 0.05
 """How likely it may be that any bundle passes, in data that has none."""
-LINK_LEVEL = 0.001
-"""The p-value that a link needs."""
 FEWEST_BASKETS = 5
 SMALLEST_LEVEL = 1e-300
 
@@ -29,12 +27,6 @@ class BundleGoal:
     categories: Codes | None = None
     """Each item's category, if a bundle must span two."""
 
-    def level(self, length: int, frequencies: Ints) -> float:
-        """Return the p-value that a bundle of this length needs, given each item's number of baskets."""
-        n_items = int(np.sum(frequencies >= min(self.min_support, FEWEST_BASKETS)))
-        tests = (self.max_length - self.min_length + 1) * max(math.comb(n_items, length), 1)
-        return max(FALSE_ALARMS * (1 / tests), SMALLEST_LEVEL)
-
     def spans_categories(self, itemsets: Codes) -> Flags:
         """Mark the rows that pass `categories`."""
         if self.categories is None:
@@ -42,6 +34,22 @@ class BundleGoal:
         own = self.categories[itemsets]
         spans: Flags = ((own != NO_CATEGORY) & (own != own.max(axis=1, keepdims=True))).any(axis=1)
         return spans
+
+
+class Levels:
+    """The p-values that bundles and links need, given each item's number of baskets."""
+
+    def __init__(self, goal: BundleGoal, frequencies: Ints) -> None:
+        self._n_items = int(np.sum(frequencies >= min(goal.min_support, FEWEST_BASKETS)))
+        self._n_lengths = goal.max_length - goal.min_length + 1
+
+    def of_bundle(self, length: int) -> float:
+        tests = self._n_lengths * max(math.comb(self._n_items, length), 1)
+        return max(FALSE_ALARMS * (1 / tests), SMALLEST_LEVEL)
+
+    def of_link(self, length: int) -> float:
+        """Two common items hardly show the bundle that they are in, so the first link needs less."""
+        return math.sqrt(self.of_bundle(2)) if length <= 2 else self.of_bundle(2)
 
 
 def surprise_at(level: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from huim.support.arrays import Array, Codes
 
-RUNGS_PER_DOUBLING = 4
+RUNGS_PER_DOUBLING = 6
 
 
 def floor_of(rung: int) -> float:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from huim.analysis.bundles.goal import LINK_LEVEL, BundleGoal, surprise_at
+from huim.analysis.bundles.goal import BundleGoal, Levels
 from huim.analysis.bundles.grower import Grower
-from huim.analysis.bundles.ladder import RUNGS_PER_DOUBLING, Ladder, floor_of, records, without_repeats
+from huim.analysis.bundles.ladder import Ladder, floor_of, records, without_repeats
 from huim.analysis.chance import index_of, scores
 from huim.analysis.index import STEP, runs_of
 from huim.data.transactions import Transactions
@@ -39,8 +39,8 @@ class BundleSearch:
         self.gain = math.inf
         """All bundles with more gain than this have been found."""
         self._goal = goal
-        link_level = max(LINK_LEVEL, goal.level(2, self.index.frequencies))
-        self._grower = Grower(baskets, self.index, goal, surprise_at(link_level))
+        self._levels = Levels(goal, self.index.frequencies)
+        self._grower = Grower(baskets, self.index, goal, self._levels)
         self._is_taken = np.zeros(baskets.n_items, bool)
         self._branches, self._untested, self._passed = self._ladders = Ladder(), Ladder(), Ladder()
 
@@ -56,8 +56,7 @@ class BundleSearch:
                 return
             rung = int(top)
             for branches in self._branches.take_down_to(rung):
-                # Links a little below the rung are kept too, or their branch would be grown on every rung.
-                yield from self._grow(branches, floor_of(rung - RUNGS_PER_DOUBLING))
+                yield from self._grow(branches)
             for candidates in self._untested.take_down_to(rung):
                 yield from self._test(candidates)
             self._take(list(self._passed.take_down_to(rung)))
@@ -82,20 +81,13 @@ class BundleSearch:
         if len(goal.include) >= goal.min_length:
             yield from self._test(records(seeds, value=math.inf))
         if len(goal.include) < goal.max_length:
-            yield from self._grow(records(seeds, value=math.inf, surprise=math.inf, done=math.inf), floor=0.0)
+            yield from self._grow(records(seeds, value=math.inf, surprise=math.inf))
 
-    def _grow(self, branches: Array, floor: float) -> Iterator[None]:
-        goal, length = self._goal, branches["items"].shape[1] + 1
-        branches = branches[self._could_be_distinct(branches["items"], goal.max_length)]
-        branches = without_repeats(branches, -branches["surprise"], branches["done"])
-        level = goal.level(length, self.index.frequencies)
-        needed = surprise_at(level) if length >= goal.min_length else math.inf
-        for grown, left, links in self._grower.grow(branches, floor, needed):
-            items = np.sort(np.column_stack([grown["items"][links["branch"]], links["item"]]), axis=1)
-            self._branches.put(records(grown["items"], value=left, surprise=grown["surprise"], done=floor))
-            self._branches.put(
-                records(items, value=links["reach"], surprise=links["surprise"], done=math.inf)
-            )
+    def _grow(self, branches: Array) -> Iterator[None]:
+        branches = branches[self._could_be_distinct(branches["items"], self._goal.max_length)]
+        branches = without_repeats(branches, -branches["surprise"])
+        for items, links in self._grower.grow(branches["items"], branches["surprise"]):
+            self._branches.put(records(items, value=links["reach"], surprise=links["surprise"]))
             self._untested.put(records(items, value=links["gain"]))
             self.candidates += len(links)
             yield
@@ -104,7 +96,7 @@ class BundleSearch:
         goal, items, length = self._goal, candidates["items"], candidates["items"].shape[1]
         wanted = self._could_be_distinct(items, length) & goal.spans_categories(items)
         items = without_repeats(candidates[wanted])["items"]
-        level = goal.level(length, self.index.frequencies)
+        level = self._levels.of_bundle(length)
         costs = self.index.frequencies[items].sum(axis=1) + len(self.index.postings.originals) // 4
         for run in runs_of(costs, 16 * STEP):
             scored = scores(self.index, np.arange(len(items[run]) + 1) * length, items[run].ravel())
