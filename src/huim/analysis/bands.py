@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from huim.compiled import compiled, inlined
 from huim.search.data import Baskets
-from huim.support.arrays import Array, Codes, Ints, starts_of
+from huim.support.arrays import Array, Codes, Flags, Ints, starts_of
 
 Floats = NDArray[np.float64]
 
@@ -33,9 +33,10 @@ def band_numbers(lengths: Array) -> Codes:
     return numbers[lengths]
 
 
-def bands_of(baskets: Baskets) -> Bands:
+def bands_of(baskets: Baskets, apart: Flags | None = None) -> Bands:
+    """The baskets that are marked `apart` get bands of their own."""
     lengths = np.diff(baskets.starts)
-    numbers = band_numbers(lengths)
+    numbers = band_numbers(lengths) if apart is None else 2 * band_numbers(lengths) + apart
     counts = np.bincount(numbers)
     used = counts > 0
     sizes = np.bincount(numbers, lengths)[used] / counts[used]

@@ -3,15 +3,13 @@
 import numpy as np
 import polars as pl
 
-from huim.analysis.chance import SIGNIFICANT, Scores
+from huim.analysis.chance import LEAST_LIFT, SIGNIFICANT, Scores
 from huim.analysis.kernels import ABSENT
 from huim.data.transactions import Transactions
 from huim.support.arrays import Array
 
 MOST = 0.5
 """An itemset rests on an order or a customer that has more than this share of it."""
-LEAST_LIFT = 1.1
-"""In large data a tiny excess is significant, and may only show that the bands are a rough guide."""
 
 
 def share(parts: Array, wholes: Array | np.integer) -> pl.Series:

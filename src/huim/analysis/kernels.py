@@ -69,9 +69,9 @@ class Details(NamedTuple):
     largest: Ints
     """Its utility there."""
     customers: Ints
-    """How many customers its holders have. A basket without one counts as a customer of its own."""
+    """How many known customers its holders have."""
     squares: Ints
-    """The sum of the squares of each customer's number of holders."""
+    """The sum of the squares of each customer's number of holders. One without a customer counts 1."""
     most_visits: Ints
     """The greatest number of holders that one known customer has."""
     most_spent: Ints
@@ -160,7 +160,7 @@ def fill_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> in
 def count_customers(postings: Postings, holders: Codes, scratch: HolderSpace) -> tuple[int, int, int, int]:
     """Return `customers`, `squares`, `most_visits` and `most_spent`, as `Details` defines them."""
     if len(postings.customers) == 0:
-        return len(holders), len(holders), 0, 0
+        return 0, len(holders), 0, 0
     for place, basket in enumerate(holders):
         if postings.customers[basket] != ABSENT:
             scratch.visits[postings.customers[basket]] += 1
@@ -171,8 +171,8 @@ def count_customers(postings: Postings, holders: Codes, scratch: HolderSpace) ->
         if customer != ABSENT:
             visits = scratch.visits[customer]
             most_visits, most_spent = max(most_visits, visits), max(most_spent, scratch.spent[customer])
+            customers += visits > 0
             scratch.visits[customer] = scratch.spent[customer] = 0
-        customers += visits > 0
         squares += visits * visits
     return customers, squares, most_visits, most_spent
 

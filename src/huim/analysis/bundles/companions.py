@@ -54,7 +54,9 @@ def fill_allowances(data: Baskets, allowances: Ints) -> None:
 
 
 @compiled
-def meet_companions(postings: Postings, terms: Terms, branch: Codes, holders: Codes, space: Companions) -> Codes:
+def meet_companions(
+    postings: Postings, terms: Terms, branch: Codes, holders: Codes, space: Companions
+) -> Codes:
     """Return the allowed items that are in enough of the holders. Only these are left with sums."""
     data, baskets, n_entries = terms.data, space.baskets[: len(holders)], 0
     for place, holder in enumerate(holders):

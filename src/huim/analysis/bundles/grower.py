@@ -12,11 +12,13 @@ from huim.analysis.bundles.goal import BundleGoal, Levels, surprise_at
 from huim.analysis.bundles.growth import LINK, Branches, GrowthSpace
 from huim.analysis.index import STEP, Index, runs_of
 from huim.search.data import Baskets
+from huim.search.prepare import keeping
 from huim.search.scratch import scratch
 from huim.support.arrays import Array, Codes
 from huim.support.threads import in_threads
 
 LINKS_AT_ONCE = 2**14
+WORTH_TRIMMING = 0.75
 
 
 class Grower:
@@ -30,9 +32,13 @@ class Grower:
         ranks = np.empty(baskets.n_items, np.int32)
         ranks[np.argsort(index.frequencies, kind="stable")] = np.arange(baskets.n_items)
         ranks[list(goal.include)] = -1
+        if (n_entries := int(index.frequencies[self.allowed].sum())) < WORTH_TRIMMING * len(baskets.items):
+            baskets = keeping(baskets, self.allowed, n_entries)
         allowances = np.empty(baskets.size, np.int64)
         fill_allowances(baskets, allowances)
-        self._terms = Terms(baskets, allowances, self.allowed, ranks, ceilings, goal.min_support, goal.max_length)
+        self._terms = Terms(
+            baskets, allowances, self.allowed, ranks, ceilings, goal.min_support, goal.max_length
+        )
         self._spaces = threading.local()
         sizes, counts = index.bands.sizes, index.bands.counts
         self._basket_size = int(counts @ sizes**2 / max(counts @ sizes, 1)) + 1

@@ -11,6 +11,7 @@ import numpy as np
 
 from huim.analysis.bands import Floats, expected_of_split, room_left
 from huim.analysis.bundles.companions import Companions, Terms, clear, meet_companions
+from huim.analysis.chance import LEAST_LIFT
 from huim.analysis.kernels import HolderSpace, Postings, band_counts, count_customers, find_holders
 from huim.compiled import compiled, inlined, kernel
 from huim.support.arrays import Array, Codes, Ints
@@ -67,8 +68,10 @@ def fill_prospects(postings: Postings, max_length: int, ceilings: Floats, surpri
                 share = count / bands.counts[band]
                 least = share * room_left(bands.sizes[band], 1, share, max_length - 1)
                 ceiling = max(ceiling, 1 - least)
-                surprise += _surprise(count, count * least)
+                surprise += count * (least - 1 - math.log(least)) if least else HUGE
         ceilings[item], surprises[item] = ceiling + (MARGIN - 1), surprise * MARGIN
+        if ceilings[item] < 1 - 1 / LEAST_LIFT:
+            surprises[item] = 0
 
 
 @kernel
@@ -119,9 +122,13 @@ def _add_links(
         # Of the items to come, the best is the one to leave out.
         further = (to_come - 1.0) * min(sums[item].allowance, runner_up)
         clear(sums[item], True)
-        if terms.ranks[item] < lowest_rank or not _may_reach(needed, count, band_counts(postings, item), space):
+        if terms.ranks[item] < lowest_rank or not _may_reach(
+            needed, count, band_counts(postings, item), space
+        ):
             continue
-        expected = expected_of_split(postings.bands, space.by_band, len(branch), band_counts(postings, item), 1)
+        expected = expected_of_split(
+            postings.bands, space.by_band, len(branch), band_counts(postings, item), 1
+        )
         link, surprise = space.links[size], _surprise(count, expected)
         link.branch, link.item, link.surprise, link.gain, link.reach = row, item, surprise, 0, 0
         if surprise >= branches.to_grow:
@@ -155,6 +162,7 @@ def _may_reach(needed: float, count: int, by_band: Codes, space: GrowthSpace) ->
 
 @compiled
 def _surprise(count: int, expected: float) -> float:
-    if count <= expected:
+    """It is 0 where the adjusted lift is too low to count."""
+    if count < LEAST_LIFT * expected:
         return 0.0
     return count * math.log(count / expected) - (count - expected) if expected else HUGE

@@ -33,7 +33,7 @@ class BundleFindings(Findings):
         rows = to_frame(self.found, self.transactions.catalogue, len(self.transactions))
         rows = rows.with_columns(self.scores)
         first, last = (["group"] if self.by else []), (["names"] if "names" in rows.columns else [])
-        return rows.select(*first, pl.exclude(*first, *last), *last)
+        return rows.select(*first, pl.exclude([*first, *last]), *last)
 
     def parts(self) -> Iterator[tuple[Any, Self]]:
         """Yield each run of rows that share a group: the group, and the rows as if it were all the data.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -10,11 +11,11 @@ import numpy as np
 from huim.analysis.bundles.goal import BundleGoal, Levels
 from huim.analysis.bundles.grower import Grower
 from huim.analysis.bundles.ladder import Ladder, floor_of, records, without_repeats
-from huim.analysis.chance import index_of, scores
-from huim.analysis.index import STEP, runs_of
+from huim.analysis.chance import LEAST_LIFT, index_of, p_values, scores
+from huim.analysis.index import STEP, Index, runs_of
 from huim.data.transactions import Transactions
 from huim.search.data import Found, code_type
-from huim.support.arrays import Array, Codes, Flags, starts_of
+from huim.support.arrays import Array, Codes, Flags, Ints, starts_of
 
 
 def find_bundles(
@@ -38,7 +39,7 @@ class BundleSearch:
         self.candidates = 0
         self.gain = math.inf
         """All bundles with more gain than this have been found."""
-        self._goal = goal
+        self._transactions, self._goal = transactions, goal
         self._levels = Levels(goal, self.index.frequencies)
         self._grower = Grower(baskets, self.index, goal, self._levels)
         self._is_taken = np.zeros(baskets.n_items, bool)
@@ -74,6 +75,8 @@ class BundleSearch:
     def _sow(self) -> Iterator[None]:
         """Grow from the included items, or else from every item."""
         goal = self._goal
+        if not self._grower.allowed[list(goal.include)].all():
+            return
         if goal.include:
             seeds = np.array([sorted(goal.include)], np.int32)
         else:
@@ -99,10 +102,23 @@ class BundleSearch:
         level = self._levels.of_bundle(length)
         costs = self.index.frequencies[items].sum(axis=1) + len(self.index.postings.originals) // 4
         for run in runs_of(costs, 16 * STEP):
-            scored = scores(self.index, np.arange(len(items[run]) + 1) * length, items[run].ravel())
+            scored = scores(self.index, *_as_runs(items[run]))
             passes = (scored.p_values <= level) & (scored.counts >= goal.min_support)
+            passes &= scored.counts >= LEAST_LIFT * scored.expected
+            if passes.any() and (index := self._index_by_anonymity):
+                expected = index.expected(*_as_runs(items[run][passes]))
+                passes[passes] = p_values(scored.counts[passes], expected, scored.dispersion[passes]) <= level
             self._passed.put(records(items[run][passes], value=scored.gains[passes]))
             yield
+
+    @cached_property
+    def _index_by_anonymity(self) -> Index | None:
+        """Sales without a customer may be another trade, such as a web shop's, whose best sellers differ."""
+        customers = self._transactions.attributes.customers
+        if customers is None or (customers < 0).all() or (customers >= 0).all():
+            return None
+        items = np.flatnonzero(self._grower.allowed)
+        return Index(self._transactions.baskets, items, self.index.threads, apart=customers < 0)
 
     def _take(self, passed: list[Array]) -> None:
         """Take a rung's bundles by gain, then by length, then by labels."""
@@ -126,3 +142,8 @@ class BundleSearch:
             length - len(self._goal.include), 1
         )
         return is_distinct
+
+
+def _as_runs(itemsets: Codes) -> tuple[Ints, Codes]:
+    """Return the starts and the items of the itemsets that are the rows of an array."""
+    return np.arange(len(itemsets) + 1) * itemsets.shape[1], itemsets.ravel()
