@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from itertools import chain, pairwise
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
 
 from huim.analysis.bundles import BundleGoal, find_bundles
-from huim.analysis.bundles.goal import FALSE_ALARMS
+from huim.analysis.bundles.goal import FALSE_ALARMS, Levels
 from huim.analysis.comparison.groups import Grouping
 from huim.data.transactions import Transactions
 from huim.search.totals import item_totals
 from huim.support.arrays import Array, Codes, Ints, starts_of
+from huim.support.threads import each
 
 Itemset = tuple[int, ...]
 GoalFor = Callable[[Transactions], BundleGoal]
@@ -46,9 +49,7 @@ def candidates_of(
     half is shared among all the itemsets that could have been chosen.
     """
     goal, frequencies = goal_for(groups.whole), item_totals(groups.baskets).counts
-    pairs = PAIRS_PER_CANDIDATE * most
-    searches = [_bundles(groups.whole, goal, math.ceil(most * SHARE_OF_WHOLE), pairs, threads, watch)]
-    searches += [_bundles(part, goal_for(part), most, pairs, threads, watch) for part in groups.parts]
+    searches = _searches(groups, goal_for, most, threads, watch)
     of_whole, *of_groups = (bundles for bundles, _ in searches)
     of_whole.update(_single_items(goal, frequencies))
     itemsets = sorted(of_whole.union(*of_groups), key=lambda itemset: (len(itemset), itemset))
@@ -56,15 +57,39 @@ def candidates_of(
     # Two halves, two directions, and each group, though two groups make only one comparison.
     tests = 2 * 2 * (len(groups) if len(groups) > 2 else 1)
     unbiased = math.log(tests * max(len(of_whole), 1) / FALSE_ALARMS)
-    longer = replace(goal, min_length=max(goal.min_length, 2))
+    levels = Levels(replace(goal, min_length=max(goal.min_length, 2)), frequencies)
     lengths = [len(itemset) for itemset in itemsets]
-    chosen = {n: math.log(tests) - math.log(longer.level(n, frequencies)) for n in set(lengths) - {1}}
+    chosen = {n: math.log(tests) - math.log(levels.of_bundle(n)) for n in set(lengths) - {1}}
     return Candidates(
         starts_of(np.array(lengths, np.int64)),
         np.fromiter(chain.from_iterable(itemsets), np.int32),
         np.array([unbiased if itemset in of_whole else chosen[len(itemset)] for itemset in itemsets]),
         all(are_all for _, are_all in searches),
     )
+
+
+def _searches(
+    groups: Grouping, goal_for: GoalFor, most: int, threads: int, watch: Callable[[], None]
+) -> list[tuple[set[Itemset], bool]]:
+    """Search the whole, and then the groups side by side: each is too small to keep many threads busy."""
+    pairs, has_ended = PAIRS_PER_CANDIDATE * most, Event()
+
+    def check() -> None:
+        if has_ended.is_set():  # By Ctrl-C or an error, which only the main thread sees.
+            raise CancelledError
+        watch()
+
+    def search(part: Transactions) -> tuple[set[Itemset], bool]:
+        return _bundles(part, goal_for(part), most, pairs, math.ceil(threads / len(groups)), check)
+
+    whole, share = groups.whole, math.ceil(most * SHARE_OF_WHOLE)
+    try:
+        return [
+            _bundles(whole, goal_for(whole), share, pairs, threads, watch),
+            *each(search, groups.parts, threads),
+        ]
+    finally:
+        has_ended.set()
 
 
 def _bundles(
