@@ -3,7 +3,6 @@
 import datetime
 import os
 import random
-import shutil
 import subprocess
 import sys
 from decimal import Decimal
@@ -12,40 +11,21 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from pyspark.sql import SparkSession
 
 import huim
 import huim.spark
-from huim.spark import baskets, mining, reading, results
-from huim.spark import keyed_values as bag
+from huim.spark import baskets, keyed_values, mining, reading, results
 from huim.spark.files import read_path
 from tests import reference
 from tests.mining.random_cases import random_baskets, random_query
 from tests.shared_data import FOLDER, cases, needs_data
 
 GROCERIES = Path(__file__).parents[2] / "examples" / "groceries.csv"
-HAS_JAVA = shutil.which("java") or os.environ.get("JAVA_HOME")
 
 pytestmark = [
-    pytest.mark.skipif(not HAS_JAVA and not os.environ.get("CI"), reason="Spark needs Java"),
     pytest.mark.filterwarnings("ignore:::pyspark"),
     pytest.mark.filterwarnings("ignore::ResourceWarning"),  # PySpark leaves its sockets to the collector.
 ]
-
-
-@pytest.fixture(scope="module")
-def spark():
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.sql.session.timeZone": "America/New_York",
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
-            yield session
 
 
 def spread(spark, lines, partitions=2):
@@ -221,9 +201,9 @@ def test_limits(spark):
 
 
 def test_with_no_cache_and_an_older_spark(spark, monkeypatch):
-    for module in (bag, results):
+    for module in (keyed_values, results):
         monkeypatch.setattr(module, "keep", lambda _: False)
-    monkeypatch.setattr(bag, "hasattr", lambda *_: False, raising=False)
+    monkeypatch.setattr(keyed_values, "hasattr", lambda *_: False, raising=False)
     listed = [{1: 3, 2: 4, 3: -1}, {1: 1, 3: 5, 4: 2}, {2: 2, 4: 9}]
     frame = huim.spark.mine(spread(spark, lines_of(listed)), min_utility=3, shards=3, time_limit=300)
     assert reference.rows(fetched(frame)) == reference.mine(listed, min_utility=3)
@@ -268,6 +248,7 @@ def test_refusals_need_no_cluster(options, message):
         huim.spark.mine(pl.DataFrame(), **options)
 
 
+@pytest.mark.usefixtures("spark")  # to skip without Java
 def test_the_command(tmp_path):
     pl.read_csv(GROCERIES).write_parquet(path := tmp_path / "sales.parquet")
     command = [sys.executable, "-m", "huim", "mine", path, "--min-utility", "2%", "--format", "csv"]

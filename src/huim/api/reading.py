@@ -19,8 +19,8 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Transactions:
     Parameters
     ----------
     source
-        A file, a folder or a pattern (`-` is standard input); a pandas, Polars or Arrow frame; baskets as
-        `{item: utility}` mappings or lists of items; or `Transactions`, to be filtered.
+        A file, a folder or a pattern (`-` is standard input); a pandas, Polars or Arrow frame; records, a
+        cursor or a matrix; baskets as `{item: utility}` mappings or lists of items; or `Transactions`.
     {options}
 
     Raises
