@@ -10,8 +10,9 @@ from huim.report import columns
 from huim.report.best import ONE_CUSTOMER, ONE_ORDER, Best
 from huim.report.drawing import bars
 from huim.report.drawing.ranking import ENTRIES, Entry, Ranking, measure
+from huim.report.facts import Fact, limits, only_the_first
 from huim.report.names import group_caption, listing
-from huim.report.page import Page, Plot, limits, only_the_first
+from huim.report.page import Page, Plot
 from huim.report.table import Column, Mark, Row, Table
 from huim.report.wording import Money, figure, for_everyone, period, sentence, times, whole
 from huim.support.wording import counted
@@ -37,6 +38,7 @@ def render(findings: BundleFindings) -> str:
     frame, money = best.measures, best.money
     rows = list(_rows(best, frame))
     table = Table("bundle", rows, _columns(frame, money), best.names, findings.by)
+    chosen = {name: value for name, value in options.items() if name not in findings.stats.assumed}
     return Page(
         "What sells together",
         "bundles",
@@ -49,12 +51,7 @@ def render(findings: BundleFindings) -> str:
         findings.notes,
         findings.complete,
         cautions=[*for_everyone(findings.notes, money), *only_the_first(len(rows), len(findings), "bundle")],
-        facts=[
-            *_facts(findings),
-            *limits(
-                {name: one for name, one in options.items() if name not in findings.stats.assumed}, money
-            ),
-        ],
+        facts=[*_facts(findings), *limits(chosen, findings.transactions.catalogue, money)],
         plots=[_ranking(frame, table, money)] if rows else [],
         table=table,
         further_plots=[_split(best)] if rows and not findings.by else [],
@@ -96,7 +93,7 @@ def _lead(findings: BundleFindings, frame: pl.DataFrame, table: Table, money: Mo
     return lead
 
 
-def _facts(findings: BundleFindings) -> Iterator[tuple[str, str]]:
+def _facts(findings: BundleFindings) -> Iterator[Fact]:
     if (later := findings.later) is not None:
         days = f", {period(*later.period)}" if later.period else ""
         yield "Tested on", f"{counted(len(later), 'later basket')}{days}"

@@ -27,6 +27,11 @@ def against_chance(rows: pl.DataFrame) -> list[Column]:
         Column(
             "Times chance", "Baskets, over those by chance. 1 means no link.", rows["adjusted_lift"], times
         ),
-        Column("Customers", "How many different customers bought them together.", rows["customers"], whole),
+        Column(
+            "Customers",
+            "How many different customers bought them together. A basket with no known customer counts as one.",
+            rows["customers"],
+            whole,
+        ),
     ]
     return [column for column in columns if column.values.count()]

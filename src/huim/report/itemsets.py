@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from huim.analysis.advice import advice
 from huim.data.findings import Findings
 from huim.report import columns
-from huim.report.best import CHANCE, ONE_CUSTOMER, ONE_ORDER, Best
+from huim.report.best import CHANCE, ONE_CUSTOMER, ONE_ITEM, ONE_ORDER, Best
 from huim.report.drawing import bars
 from huim.report.drawing.network import network
 from huim.report.drawing.scatter import scatter
-from huim.report.page import Page, Plot, limits, only_the_first
+from huim.report.facts import limits, only_the_first
+from huim.report.page import Page, Plot
 from huim.report.table import Column, Row, Table
-from huim.report.wording import for_everyone, joined, percent, sentence
+from huim.report.wording import for_everyone, joined, percent, plural, sentence
 from huim.support.wording import counted
 
 FEWEST_POINTS = 5
@@ -19,6 +20,7 @@ WARNINGS = {
     CHANCE: "could be chance",
     ONE_ORDER: "came mostly from one order",
     ONE_CUSTOMER: "came mostly from one customer",
+    ONE_ITEM: "came mostly from one item",
 }
 METHOD = (
     "Each row is a high-utility itemset. Its utility is the sum of its items' amounts in the baskets that "
@@ -30,7 +32,7 @@ METHOD = (
 def render(findings: Findings) -> str:
     best, options = Best.of(findings), findings.stats.options
     noun = _noun(best, best.rows)
-    headline, lead = _answer(best, noun, findings) if len(best) else ("No combination was found.", "")
+    headline, lead = _answer(best, noun, findings) if len(best) else _nothing(findings)
     return Page(
         "Top earners",
         "mine",
@@ -44,10 +46,10 @@ def render(findings: Findings) -> str:
         findings.complete,
         cautions=[
             *for_everyone(findings.notes, best.money),
-            *_warnings(best),
+            *_warnings(best, noun),
             *only_the_first(len(best), len(findings), noun),
         ],
-        facts=limits(options, best.money),
+        facts=limits(options, findings.transactions.catalogue, best.money),
         plots=list(_plots(best)),
         table=Table(noun, best.rows, _columns(best), best.names),
         further_plots=list(_further_plots(best, noun)),
@@ -63,12 +65,19 @@ def _noun(best: Best, rows: Sequence[Row]) -> str:
     return "item" if all(are_items) else "result" if any(are_items) else "category"
 
 
+def _nothing(findings: Findings) -> tuple[str, str]:
+    if findings.selected_from:
+        return f"Of {counted(findings.selected_from, 'result')}, none was picked for this page.", ""
+    return "No combination was found.", "These sales have none of the kind looked for." * findings.complete
+
+
 def _answer(best: Best, noun: str, findings: Findings) -> tuple[str, str]:
     """Rows that were picked, or counted in other data, may be in any order. So look for the best."""
     money, rows = best.money, best.measures.select("utility", "count", "length").rows()
     top = max(range(len(best)), key=lambda row: rows[row][0] / (rows[row][2] if best.is_by_average else 1))
     total, count, length = rows[top]
     subject = f"The best {noun if _noun(best, [best.rows[top]]) == noun else 'result'}"
+    subject += " so far" * (not findings.complete)
     amount = money.mean if best.is_by_average else money
     share = total / length if best.is_by_average else total
     if total < 0 and money.word == "profit":
@@ -89,7 +98,7 @@ def _answer(best: Best, noun: str, findings: Findings) -> tuple[str, str]:
     return headline, lead
 
 
-def _warnings(best: Best) -> Iterator[str]:
+def _warnings(best: Best, noun: str) -> Iterator[str]:
     """Say how many rows are marked, where that is a good part of them."""
     tally = {text: sum(mark in row.marks for row in best.rows) for mark, text in WARNINGS.items()}
     phrases = [
@@ -98,7 +107,7 @@ def _warnings(best: Best) -> Iterator[str]:
         if number > 1 and 4 * number >= len(best)
     ]
     if phrases:
-        yield f"Of these {len(best):,}, {joined(phrases)}. Earning much is not the same as selling together."
+        yield f"Of the {len(best):,} {plural(noun)} here, {joined(phrases)}."
 
 
 def _columns(best: Best) -> list[Column]:

@@ -7,8 +7,9 @@ import polars as pl
 
 from huim.data.transactions import Transactions
 from huim.report.drawing.ranking import Entry, Ranking, measure
+from huim.report.facts import limits, only_the_first
 from huim.report.names import names_of
-from huim.report.page import Page, Plot, limits, only_the_first
+from huim.report.page import Page, Plot
 from huim.report.table import Column, Offer, Row, Table
 from huim.report.wording import Money, for_everyone, percent, sentence, whole
 from huim.support.wording import counted
@@ -49,7 +50,7 @@ def render(
                 "Chosen for",
                 "The chance of a sale" if options.get("rank") == "hits" else f"Expected {money.word}",
             ),
-            *limits(options, money),
+            *limits(options, data.catalogue, money),
         ],
         plots=[] if trial is None else [_trial(trial, money)],
         table=table,

@@ -64,7 +64,7 @@ def _bar(best: Best, row: int) -> Bar:
 
 
 def _segments(best: Best, row: int) -> Iterator[Segment]:
-    """Stack gains to the right of zero, and losses to its left. The least items of a long row share a segment."""
+    """Stack gains to the right of zero, and losses to its left. A long row's least items share a segment."""
     parts = best.parts[row]
     named, rest = named_and_rest(parts)
     pieces = [(best.names[code].short, best.colors[code], utility) for code, utility in named]
