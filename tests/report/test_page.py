@@ -18,7 +18,7 @@ def test_the_first_screen_gives_the_answer_and_says_which_sales(open_report, scr
     page, best = open_report(result, screen), result[0]
     assert (
         page.inner_text("h1")
-        == f"The best combination brought €{best.utility:,.2f} of profit in {best.count} baskets."
+        == f"The best combination brought €{best.utility:,.2f} in profit, from {best.count} baskets."
     )
     assert facts(page) == {
         "Period": "1 to 30 April 2025",
@@ -42,9 +42,9 @@ def test_flags_and_jargon_are_only_for_the_analyst(open_report, groceries):
     ("column", "values", "amount", "amounts"),
     [
         ("Quantity", [3, 4], "sold 7 units", "Units sold, not money"),
-        ("Sales (CHF)", [3.5, 4], "brought 7.50\xa0CHF of revenue", "Revenue, in CHF"),
-        ("Profit", ["£1,200.00", "£4"], "brought £1,204.00 of profit", "Profit, in £"),
-        ("Utility", [0.001, 0.002], "brought 0.003 of value", "Value, as given in the data"),
+        ("Sales (CHF)", [3.5, 4], "brought 7.50\xa0CHF in revenue", "Revenue, in CHF"),
+        ("Profit", ["£1,200.00", "£4"], "brought £1,204.00 in profit", "Profit, in £"),
+        ("Utility", [0.001, 0.002], "brought 0.003 in value", "Value, as given in the data"),
     ],
 )
 def test_amounts_are_called_what_they_are(open_report, column, values, amount, amounts):
@@ -80,11 +80,11 @@ def test_chance_pairs_are_never_said_to_go_together(open_report):
 
 def test_the_sentence_is_true_of_rows_that_were_picked_or_averaged(open_report, groceries):
     page = open_report(groceries[[9, 5]])
-    assert f"{groceries[5].utility} of profit" in page.inner_text("h1")
+    assert f"{groceries[5].utility} in profit" in page.inner_text("h1")
     assert "of 2 results picked from 100" in page.inner_text(".lead")
     result = huim.mine(GROCERIES, average=True, min_length=2, top_k=20)
     page = open_report(result)
-    assert f"{result[0].utility / 2:.2f} of profit per item" in page.inner_text("h1")
+    assert f"{result[0].utility / 2:.2f} in profit per item" in page.inner_text("h1")
     assert (
         page.locator("#bars b.amount").all_text_contents()
         == page.locator("td.items + td").all_text_contents()[:12]
@@ -118,7 +118,7 @@ def test_odd_answers(open_report, groceries):
         assert "--" not in page.inner_text("header")
     losses = open_report(answer([{"a": -2, "b": 0}, {"a": -1}]))
     assert losses.locator("td.items + td").all_text_contents() == ["0", "\N{MINUS SIGN}2", "\N{MINUS SIGN}3"]
-    assert open_report(answer([{"a": 1}])).inner_text("h1") == "The best item brought 1 of value in 1 basket."
+    assert open_report(answer([{"a": 1}])).inner_text("h1") == "The best item brought 1 in value, from 1 basket."
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE, A4], ids=["laptop", "phone", "a4"])

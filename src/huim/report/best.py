@@ -42,6 +42,13 @@ MARKS = {
     "rests_on_one_item": ONE_ITEM,
 }
 """For each measure that flags a row, its mark. The gravest comes first."""
+WARNINGS = {
+    CHANCE: "could be chance",
+    ONE_ORDER: "came mostly from one order",
+    ONE_CUSTOMER: "came mostly from one customer",
+    ONE_ITEM: "came mostly from one item",
+}
+"""The marks within a sentence."""
 
 
 class Part(NamedTuple):

@@ -7,17 +7,16 @@ import polars as pl
 
 from huim.analysis.bundles.record import BundleFindings
 from huim.report import columns
-from huim.report.best import ONE_CUSTOMER, ONE_ORDER, Best
+from huim.report.best import ONE_ITEM, WARNINGS, Best
 from huim.report.drawing import bars
-from huim.report.drawing.ranking import ENTRIES, Entry, Ranking, measure
+from huim.report.drawing.ranking import ENTRIES, Ranking, entry, measure
 from huim.report.facts import Fact, limits, only_the_first
-from huim.report.names import group_caption, listing
+from huim.report.names import listing
 from huim.report.page import Page, Plot
 from huim.report.table import Column, Mark, Row, Table
-from huim.report.wording import Money, figure, for_everyone, period, sentence, times, whole
+from huim.report.wording import Money, figure, for_everyone, joined, period, sentence, times, whole
 from huim.support.wording import counted
 
-NAMED_GROUPS = 8
 HELD = Mark(
     "Held up later",
     "It also sold together more than by chance in the later sales, which were kept aside.",
@@ -38,19 +37,20 @@ def render(findings: BundleFindings) -> str:
     frame, money = best.measures, best.money
     rows = list(_rows(best, frame))
     table = Table("bundle", rows, _columns(frame, money), best.names, findings.by)
+    said = for_everyone(findings.notes, money)
     chosen = {name: value for name, value in options.items() if name not in findings.stats.assumed}
     return Page(
         "What sells together",
         "bundles",
-        _headline(findings),
-        _lead(findings, frame, table, money) if rows else "",
+        _headline(findings, frame),
+        _lead(frame, table, money) if rows else " ".join(said),
         findings.transactions,
         money,
         options,
         METHOD,
         findings.notes,
         findings.complete,
-        cautions=[*for_everyone(findings.notes, money), *only_the_first(len(rows), len(findings), "bundle")],
+        cautions=[*said, *only_the_first(len(rows), len(findings), "bundle")] if rows else [],
         facts=[*_facts(findings), *limits(chosen, findings.transactions.catalogue, money)],
         plots=[_ranking(frame, table, money)] if rows else [],
         table=table,
@@ -59,37 +59,46 @@ def render(findings: BundleFindings) -> str:
 
 
 def _rows(best: Best, frame: pl.DataFrame) -> Iterator[Row]:
+    """A bundle's gain leaves out its top earner, so it is no warning that this one brings the most."""
     for row, values in zip(best.rows, frame.to_dicts(), strict=True):
-        marks = [ONE_ORDER] * values["rests_on_one_order"] + [ONE_CUSTOMER] * values["rests_on_one_customer"]
+        marks = [mark for mark in row.marks if mark != ONE_ITEM]
         marks += [HELD if values["holds"] else NOT_HELD] if "holds" in values else []
-        yield Row(row.codes, marks, group_caption(values["group"]) if "group" in values else None)
+        group = values.get("group", "")
+        yield Row(row.codes, marks, "(blank)" if group is None else str(group))
 
 
-def _headline(findings: BundleFindings) -> str:
-    if not len(findings):
+def _headline(findings: BundleFindings, frame: pl.DataFrame) -> str:
+    if frame.is_empty():
         if findings.selected_from:
-            return f"None of the {counted(findings.selected_from, 'bundle')} was picked for this page."
-        return "No items were found to sell together more often than chance would explain."
-    subject = "This bundle sells" if len(findings) == 1 else f"These {len(findings):,} bundles sell"
+            return f"Of {counted(findings.selected_from, 'bundle')}, none was picked for this page."
+        return "No bundle was found."
+    real = (~frame["may_be_chance"]).sum()  # Bundles that were counted in other data may fail there.
+    if real < len(frame):
+        subject = f"Of {counted(len(frame), 'bundle')}, {real or 'none'} {'sell' if real > 1 else 'sells'}"
+    else:
+        subject = "This bundle sells" if real == 1 else f"These {real:,} bundles sell"
     return f"{subject} together more often than chance would explain."
 
 
-def _lead(findings: BundleFindings, frame: pl.DataFrame, table: Table, money: Money) -> str:
+def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
     top = frame["gain"].arg_max() or 0
     row, values = table.rows[top], frame.row(top, named=True)
     expected = values["expected_count"]
     lead = sentence(
-        "{} <b>{}</b>{}. It was in {}, where chance would give {}, and that {} about <b>{}</b>.",
+        "{} <b>{}</b>{}. It was in {}, where chance would give {}.",
         "The best is" if len(frame) > 1 else "It is",
         listing(row.codes, table.names),
-        f", for {findings.by} {row.group}" if findings.by else "",
+        f" ({table.group_name(row.group)})" if table.by else "",
         counted(values["count"], "basket"),
         "less than one" if expected < 1 else f"about {expected:,.0f}",
-        "sold" if money.word == "units" else "brought",
-        money.spelled(money.estimate(values["gain"]), "extra"),
     )
+    if not values["may_be_chance"]:
+        extra = money.spelled(money.estimate(values["gain"]), "extra")
+        lead += sentence(" That makes about <b>{}</b>.", extra)
+    if warnings := [WARNINGS[mark] for mark in row.marks if mark in WARNINGS]:
+        lead += f" It {joined(warnings)}."
     if "holds" in values:
-        lead += f" In the later sales, {frame['holds'].sum():,} of the {len(frame):,} held up."
+        lead += f" In later sales, {frame['holds'].sum():,} of {counted(len(frame), 'bundle')} held up."
     return lead
 
 
@@ -115,7 +124,7 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
         Column(f"Extra {money.word}", _extra(money), frame["gain"], money.estimate),
         Column(
             f"Typical {typical}",
-            f"The {money.word} from these items in a middling basket that had them all.",
+            f"The {money.word} from these items in one typical basket, in the quantities that were bought.",
             frame["typical_utility"],
             money,
         ),
@@ -123,15 +132,8 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
         columns.total(frame, money)._replace(title=f"Total {money.word}"),
     ]
     if "holds" in frame.columns:
-        every += [
-            Column("Later baskets", "How many of the later baskets had it.", frame["holdout_count"], whole),
-            Column(
-                "Later times chance",
-                "Times chance, in the later baskets.",
-                frame["holdout_adjusted_lift"],
-                times,
-            ),
-        ]
+        meaning = "The same in the later baskets, which were kept aside."
+        every.insert(5, Column("Times chance later", meaning, frame["holdout_adjusted_lift"], times))
     return every
 
 
@@ -142,18 +144,9 @@ def _ranking(frame: pl.DataFrame, table: Table, money: Money) -> Plot:
     for row in table.rows:
         seen[row.group] += 1
         places.append(seen[row.group])
-    gains = frame["gain"].to_list()
+    gains = frame["gain"].fill_null(0).to_list()
     shown = sorted(sorted(range(len(places)), key=lambda row: (places[row], -gains[row]))[:ENTRIES])
     rows = frame[shown]
-    entries = [
-        Entry(
-            number + 1,
-            listing(row.codes, table.names),
-            row.marks,
-            row.group and f"{table.group_title} {row.group}",
-        )
-        for number, row in ((number, table.rows[number]) for number in shown)
-    ]
     measures = [
         measure({f"Extra {money.word}": (rows["gain"], money.estimate)}),
         measure(
@@ -165,18 +158,15 @@ def _ranking(frame: pl.DataFrame, table: Table, money: Money) -> Plot:
     ]
     if len(shown) == len(frame):
         title = "The bundles" if len(shown) > 1 else "The bundle"
+    elif len(seen) > 1:
+        title = "The first of each group" if len(seen) <= ENTRIES else f"The first of {ENTRIES} of the groups"
     else:
-        title = (
-            f"The first of each {table.group_title}"
-            if len(seen) <= ENTRIES
-            else f"The best of {ENTRIES} groups"
-        )
-        title = title if table.group_title else f"The first {len(shown)} bundles"
+        title = f"The first {ENTRIES} bundles"
     caption = (
-        f"Extra {money.word} is from the items added to a bundle's top earner, "
-        "in the baskets beyond those that chance would give."
+        f"The first item of each brings the most, so try placing or offering the others with it. "
+        f"Extra {money.word} means what those others brought, beyond what chance would give."
     )
-    return Plot("ranking", title, caption, Ranking(entries, measures))
+    return Plot("ranking", title, caption, Ranking([entry(table, row) for row in shown], measures))
 
 
 def _split(best: Best) -> Plot:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from huim.analysis.advice import advice
 from huim.data.findings import Findings
 from huim.report import columns
-from huim.report.best import CHANCE, ONE_CUSTOMER, ONE_ITEM, ONE_ORDER, Best
+from huim.report.best import WARNINGS, Best
 from huim.report.drawing import bars
 from huim.report.drawing.network import network
 from huim.report.drawing.scatter import scatter
@@ -16,12 +16,6 @@ from huim.report.wording import for_everyone, joined, percent, plural, sentence
 from huim.support.wording import counted
 
 FEWEST_POINTS = 5
-WARNINGS = {
-    CHANCE: "could be chance",
-    ONE_ORDER: "came mostly from one order",
-    ONE_CUSTOMER: "came mostly from one customer",
-    ONE_ITEM: "came mostly from one item",
-}
 METHOD = (
     "Each row is a high-utility itemset. Its utility is the sum of its items' amounts in the baskets that "
     "hold all of them. No row had to pass a test of chance.",
@@ -84,7 +78,7 @@ def _answer(best: Best, noun: str, findings: Findings) -> tuple[str, str]:
         outcome = f"made a loss of {amount(-share)}"
     else:
         outcome = f"{'sold' if money.word == 'units' else 'brought'} {money.spelled(amount(share))}"
-    headline = f"{subject} {outcome}{' per item' * best.is_by_average} in {counted(count, 'basket')}."
+    headline = f"{subject} {outcome}{' per item' * best.is_by_average}, from {counted(count, 'basket')}."
     found = f"{counted(len(findings), 'result')} " + (
         f"picked from {findings.selected_from:,}" if findings.selected_from else "found"
     )

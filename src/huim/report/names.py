@@ -42,10 +42,14 @@ def named_and_rest(items: Sequence[T]) -> tuple[Sequence[T], str | None]:
     return items[: MOST_NAMED - 1], f"{len(items) - MOST_NAMED + 1:,} other items"
 
 
+def short_names(codes: Sequence[int], names: dict[int, Name]) -> list[str]:
+    named, rest = named_and_rest(codes)
+    return [*(names[code].short for code in named), *filter(None, [rest])]
+
+
 def listing(codes: Sequence[int], names: dict[int, Name]) -> str:
     """Name an itemset in one short line: `Brie + Crackers`."""
-    named, rest = named_and_rest(codes)
-    return " + ".join([*(names[code].short for code in named), *filter(None, [rest])])
+    return " + ".join(short_names(codes, names))
 
 
 def shortened(texts: Iterable[str], characters: int) -> dict[str, str]:
@@ -76,7 +80,3 @@ def _shared_start(texts: list[str]) -> str:
 
 def _cut(text: str, characters: int) -> str:
     return text if len(text) <= characters else text[: characters - 1].rstrip() + "…"
-
-
-def group_caption(group: object) -> str:
-    return "(blank)" if group is None else str(group)

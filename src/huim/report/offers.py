@@ -115,5 +115,5 @@ def _trial(trial: pl.DataFrame, money: Money) -> Plot:
         "One item was hidden in each later basket, and offers were made for the rest of it. "
         "This shows how well they foresee what people buy, not how much more they would buy."
     )
-    entries = [Entry(None, "These offers"), Entry(None, "Best sellers")]
+    entries = [Entry(None, ["These offers"]), Entry(None, ["Best sellers"])]
     return Plot("ranking", "Do the offers beat best sellers?", caption, Ranking(entries, measures))

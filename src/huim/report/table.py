@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from huim.data.groups import PERIODS
 from huim.report.names import Name
 from huim.report.wording import plural
 from huim.writers.cells import as_csv_text, as_listing, is_text
@@ -54,7 +55,8 @@ class Table:
     rows: Sequence[Row]
     columns: Sequence[Column]
     names: dict[int, Name]
-    group_title: str | None = None
+    by: str | None = None
+    """What makes the rows' groups: a column, a period, or "source"."""
     download: pl.DataFrame | None = None
     """The lines to download, each with its `row`, where they are not simply the rows."""
 
@@ -69,6 +71,11 @@ class Table:
     @property
     def marks(self) -> list[Mark]:
         return list(dict.fromkeys(mark for row in self.rows for mark in row.marks))
+
+    def group_name(self, group: str | None) -> str | None:
+        """Put the column's header before a value that would not speak for itself, such as a store's number."""
+        is_plain = self.by in ("source", *PERIODS) and self.by != "hour"
+        return group if is_plain else f"{self.by}: {group}"
 
     def lines(self) -> tuple[list[str], list[list[list[str]]]]:
         """Return the download's header and each row's lines, with no cell that a spreadsheet would run."""
@@ -86,7 +93,7 @@ class Table:
 
         numbers = pl.int_range(len(self.rows), eager=True)
         columns = {"row": numbers, "Rank": numbers + 1}
-        if self.group_title:
+        if self.by:
             columns["Group"] = pl.Series([row.group for row in self.rows], dtype=pl.String)
         columns["Items"] = listings("caption")
         columns |= {column.title: column.values for column in self.columns}

@@ -58,9 +58,9 @@ class Money:
         return "+" * (amount > 0) + self.estimate(amount)
 
     def spelled(self, amount: str, quality: str = "") -> str:
-        """Add the word to a written amount: `£5.00 of extra profit`, or `5 extra units`."""
+        """Add the word to a written amount: `£5.00 in extra profit`, or `5 extra units`."""
         word = "unit" if (amount, self.word) == ("1", "units") else self.word
-        return " ".join(filter(None, [amount, "" if self.word == "units" else "of", quality, word]))
+        return " ".join(filter(None, [amount, "" if self.word == "units" else "in", quality, word]))
 
     @property
     def title(self) -> str:
@@ -72,11 +72,9 @@ class Money:
             return "Units sold, not money"
         if self.currency:
             return f"{self.title}, in {self.currency}"
-        return (
-            f"{self.title}, as given in the data"
-            if self.word == "value"
-            else f"{self.title}, in the data's currency"
-        )
+        if self.word == "value":
+            return "Value, as given in the data"
+        return f"{self.title}, currency not stated"
 
 
 def sentence(template: str, *values: object) -> Markup:

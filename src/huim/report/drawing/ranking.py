@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from huim.report.drawing.axis import Axis, around_zero
-from huim.report.table import Mark
+from huim.report.names import short_names
+from huim.report.table import Mark, Table
 
 ENTRIES = 10
 
 
 class Entry(NamedTuple):
     rank: int | None
-    name: str
+    names: Sequence[str]
     marks: Sequence[Mark] = ()
     group: str | None = None
 
@@ -29,9 +30,18 @@ class Ranking(NamedTuple):
     measures: Sequence[Measure]
 
 
+def entry(table: Table, row: int) -> Entry:
+    """Name a row of the table, with those of its marks that warn."""
+    codes, marks, group, _ = table.rows[row]
+    warnings = [mark for mark in marks if not mark.calm]
+    return Entry(
+        row + 1, short_names(codes, table.names), warnings, table.group_name(group) if table.by else None
+    )
+
+
 def measure(series: Mapping[str, tuple[Iterable[float], Callable[[float], str]]]) -> Measure:
     """Put series on one scale. Each has a title, its values, and how to write them."""
-    columns = [[(float(value), write(value)) for value in values] for values, write in series.values()]
+    columns = [[(float(value or 0), write(value)) for value in values] for values, write in series.values()]
     cells = [cell for column in columns for cell in column]
     axis, characters = around_zero(value for value, _ in cells), max(len(text) for _, text in cells)
     return Measure(list(series), [list(row) for row in zip(*columns, strict=True)], axis, characters)
