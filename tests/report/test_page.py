@@ -118,7 +118,9 @@ def test_odd_answers(open_report, groceries):
         assert "--" not in page.inner_text("header")
     losses = open_report(answer([{"a": -2, "b": 0}, {"a": -1}]))
     assert losses.locator("td.items + td").all_text_contents() == ["0", "\N{MINUS SIGN}2", "\N{MINUS SIGN}3"]
-    assert open_report(answer([{"a": 1}])).inner_text("h1") == "The best item brought 1 in value, from 1 basket."
+    assert (
+        open_report(answer([{"a": 1}])).inner_text("h1") == "The best item brought 1 in value, from 1 basket."
+    )
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE, A4], ids=["laptop", "phone", "a4"])

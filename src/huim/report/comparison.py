@@ -141,7 +141,7 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
     every = [
         Column(
             f"{money.title} difference",
-            f"The {money.word} that the group gained or missed, against selling this as often as the rest do.",
+            f"The {money.word} that the group gained or missed, against selling as often as the rest.",
             frame["utility_change"],
             money.signed,
         ),
@@ -181,7 +181,7 @@ def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: M
     cells = heat(groups, rates)
     caption = "1 is the usual rate for baskets of that size, 2 is twice as often, and 0.5 is half as often."
     if len(cells.groups) < len(groups):
-        caption += f" Shown are {len(cells.groups)} of the {len(groups):,} groups, those with these differences first."
+        caption += f" Of the {len(groups):,} groups, {len(cells.groups)} are shown."
     yield Plot(
         "heat", f"{'When' if differences.is_ordered else 'Where'} each sells more, or less", caption, cells
     )
@@ -191,7 +191,7 @@ def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: M
         marks = {
             listing(row.codes, table.names): [one for one in row.marks if one in trend] for row in table.rows
         }
-        caption = "The share of baskets that had it, each on its own scale. A large dot is a difference in this report."
+        caption = "The share of baskets that had it, each on its own scale. Large dots are the differences."
         if groups["partial"].any():
             caption += f" A hollow dot is a {differences.by} that the data covers only in part."
         yield Plot(

@@ -73,7 +73,7 @@ class Table:
         return list(dict.fromkeys(mark for row in self.rows for mark in row.marks))
 
     def group_name(self, group: str | None) -> str | None:
-        """Put the column's header before a value that would not speak for itself, such as a store's number."""
+        """Put the header before a value that would not speak for itself, such as a store's number."""
         is_plain = self.by in ("source", *PERIODS) and self.by != "hour"
         return group if is_plain else f"{self.by}: {group}"
 

@@ -14,37 +14,33 @@ from huim.writers import money
 Amount = float | int | Decimal
 
 MINUS = "\N{MINUS SIGN}"
-SPACE = "\N{NO-BREAK SPACE}"
 
 
 @dataclass(frozen=True)
 class Money:
     """How a page writes its amounts, which may also be units."""
 
-    word: str
-    """What they are: profit, revenue, units, or value where the data does not say."""
-    currency: str | None
+    catalogue: Catalogue
     places: int
 
     @classmethod
     def of(cls, catalogue: Catalogue, largest: Amount) -> "Money":
         """Fractions of a cent only distract, unless even the `largest` amount is small."""
-        word = "value" if catalogue.utility_kind == "utility" else catalogue.utility_kind
-        places = (
-            money.places(catalogue)
-            if abs(float(largest)) >= 1
-            else max(money.places(catalogue), catalogue.scale)
-        )
-        return cls(word, catalogue.currency, places)
+        places = money.places(catalogue)
+        return cls(catalogue, places if abs(float(largest)) >= 1 else max(places, catalogue.scale))
+
+    @property
+    def word(self) -> str:
+        """What the amounts are: profit, revenue, units, or value where the data does not say."""
+        return self.catalogue.utility_kind.replace("utility", "value")
 
     def __call__(self, amount: Amount | None, places: int | None = None) -> str:
         if amount is None:
             return ""
-        digits = f"{abs(amount):,.{self.places if places is None else places}f}"
-        sign = MINUS if amount < 0 and digits.strip("0.") else ""
-        if self.currency and self.currency[-1].isalpha():
-            return f"{sign}{digits}{SPACE}{self.currency}"
-        return f"{sign}{self.currency or ''}{digits}"
+        text = money.text(
+            amount, self.catalogue, symbol=True, digits=self.places if places is None else places
+        )
+        return text.replace("-", MINUS).replace(" ", "\N{NO-BREAK SPACE}")
 
     def mean(self, amount: Amount | None) -> str:
         """Write an average, which has fractions even where the amounts have none."""
@@ -70,8 +66,8 @@ class Money:
     def description(self) -> str:
         if self.word == "units":
             return "Units sold, not money"
-        if self.currency:
-            return f"{self.title}, in {self.currency}"
+        if self.catalogue.currency:
+            return f"{self.title}, in {self.catalogue.currency}"
         if self.word == "value":
             return "Value, as given in the data"
         return f"{self.title}, currency not stated"
