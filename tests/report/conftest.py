@@ -31,7 +31,7 @@ def open_report(browser, tmp_path):
         result.write(path)
         contexts.append(browser.new_context(offline=True, viewport=screen, **settings))
         page = contexts[-1].new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(20_000)
         for event in ("console", "pageerror"):
             page.on(event, lambda message: trouble.append(str(message)))
         page.on("dialog", lambda dialog: (trouble.append("dialog"), dialog.dismiss()))
