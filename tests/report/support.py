@@ -26,7 +26,10 @@ def shop(**options):
             f"2025-{3 + order // 360:02}-{1 + order % 360 // 12:02}",
             chance.choice(["North", "South"]),
         )
-        items = {f"Filler {number}": chance.randint(1, 4) for number in chance.sample(range(40), chance.randint(1, 9))}
+        items = {
+            f"Filler {number}": chance.randint(1, 4)
+            for number in chance.sample(range(40), chance.randint(1, 9))
+        }
         if chance.random() < 0.12:
             items |= {"Printer": -20, "Ink": 35, "Paper": 8}
         if chance.random() < (0.3 if store == "North" and order >= 360 else 0.04):

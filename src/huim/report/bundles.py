@@ -37,7 +37,7 @@ def render(findings: BundleFindings) -> str:
     frame, money = best.measures, best.money
     rows = list(_rows(best, frame))
     table = Table("bundle", rows, _columns(frame, money), best.names, findings.by)
-    said = for_everyone(findings.notes, money)
+    said = for_everyone(findings.notes, money, not rows)
     chosen = {name: value for name, value in options.items() if name not in findings.stats.assumed}
     return Page(
         "What sells together",
@@ -139,7 +139,7 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
 
 def _ranking(frame: pl.DataFrame, table: Table, money: Money) -> Plot:
     """Plot the first bundles, or with groups, an even share of each group's."""
-    seen: Counter[str | None] = Counter()
+    seen: Counter[str] = Counter()
     places = []
     for row in table.rows:
         seen[row.group] += 1

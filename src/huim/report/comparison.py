@@ -1,6 +1,7 @@
 """The page of `compare`: what sells more or less in one group or period than in the rest."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isinf
 from typing import Any
 
@@ -15,18 +16,22 @@ from huim.report.facts import Fact, filters, limits, only_the_first
 from huim.report.names import Name, listing, names_of
 from huim.report.page import Page, Plot
 from huim.report.table import MOST_ROWS, Column, Mark, Row, Table
-from huim.report.wording import Money, for_everyone, joined, percent, period, sentence, times, whole
+from huim.report.wording import (
+    Money,
+    for_everyone,
+    joined,
+    percent,
+    period,
+    period_name,
+    sentence,
+    times,
+    whole,
+)
 from huim.support.wording import counted
 
 HEAT_ROWS, LINES, NAMED_GROUPS = 15, 9, 4
 
 MARKS = {
-    "cause": {
-        "together": Mark(
-            "The pairing", "Most of the difference is in how often the items are bought together.", True
-        ),
-        "items": Mark("The items", "Most of the difference is in how often the items sell at all.", True),
-    },
     "status": {
         "new": Mark("New item", "An item was not sold at first."),
         "vanished": Mark("Vanished item", "An item stopped selling."),
@@ -42,6 +47,10 @@ MARKS = {
     },
 }
 """For each column that explains a row, the mark of each value."""
+CAUSES = {
+    "together": Mark("Paired {} often", "It is mostly that the items are put together {} often.", True),
+    "items": Mark("Items sell {}", "It is mostly that the items sell {}, together or apart.", True),
+}
 METHOD = (
     "Each row is an itemset whose share of baskets in one group differs from its share in the other groups "
     "together. The test allows for group size, basket size, repeat customers and the number of comparisons.",
@@ -71,7 +80,7 @@ def render(differences: Differences) -> str:
         [f"{differences.headline} {counted(differences.compared, 'itemset')} were compared.", *METHOD],
         differences.notes,
         cautions=[
-            *for_everyone(differences.notes, money),
+            *for_everyone(differences.notes, money, not rows),
             *only_the_first(len(rows), len(differences.frame), "difference"),
         ],
         facts=[*_facts(differences), *limits(differences.options, data.catalogue, money)],
@@ -85,18 +94,29 @@ def _codes(frame: pl.DataFrame, differences: Differences) -> list[list[int]]:
     return [row.tolist() for row in np.split(items, starts[1:])[:-1]]
 
 
+def _groups(differences: Differences) -> pl.DataFrame:
+    groups = differences.groups
+    return groups.with_columns(
+        caption=pl.Series([period_name(differences.by, one) for one in groups["caption"]])
+    )
+
+
 def _marks(values: dict[str, Any]) -> list[Mark]:
-    return [marks[values[column]] for column, marks in MARKS.items() if values.get(column) in marks]
+    marks = [known[values[column]] for column, known in MARKS.items() if values.get(column) in known]
+    if cause := CAUSES.get(values["cause"]):
+        way = "more" if values["adjusted_ratio"] > 1 else "less"
+        marks.insert(0, Mark(cause.label.format(way), cause.meaning.format(way), cause.calm))
+    return marks
 
 
 def _headline(differences: Differences) -> str:
     where = {"source": "between these sets of sales", "weekend": "between weekdays and weekends"}.get(
         differences.by, f"from one {differences.by} to another"
     )
-    if not differences.found:
-        return f"Nothing differs {where} by more than chance would explain."
-    verb = "is" if differences.found == 1 else "are"
-    return f"There {verb} {counted(differences.found, 'difference')} {where} that chance does not explain."
+    if not differences.differing:
+        return f"Nothing was found to differ {where} by more than chance would explain."
+    subject = counted(differences.differing, differences.noun.replace("itemset", "combination"))
+    return f"{subject} differ{'s' * (differences.differing == 1)} {where} by more than chance would explain."
 
 
 def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
@@ -105,19 +125,18 @@ def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
     change = values["utility_change"]
     amount = money.estimate(abs(change))
     return sentence(
-        "The largest here is <b>{}</b> ({}). It was in {} of those baskets and {} of the rest, "
-        "which makes about <b>{}</b>.",
+        "The largest difference is <b>{}</b> ({}). It was in {} of those baskets and {} of the rest. "
+        "That makes about <b>{}</b>.",
         listing(row.codes, table.names),
         table.group_name(row.group),
         percent(values["rate"]),
         percent(values["rest_rate"]),
-        f"{amount} {'more' if change >= 0 else 'less' if money.word != 'units' else 'fewer'} {money.word}",
+        money.spelled(f"{amount} {'more' if change >= 0 else 'fewer' if money.word == 'units' else 'less'}"),
     )
 
 
 def _facts(differences: Differences) -> Iterator[Fact]:
-    groups = differences.groups
-    captions = groups["caption"].to_list()
+    captions = _groups(differences)["caption"].to_list()
     if differences.by == "source":
         parts = list(zip(captions, differences.grouping.parts, strict=True))
         if any(part.period for _, part in parts):
@@ -130,11 +149,10 @@ def _facts(differences: Differences) -> Iterator[Fact]:
         yield filters(*differences.grouping.parts)
     if len(captions) <= NAMED_GROUPS:
         yield "Compared", joined(captions)
+    elif differences.is_ordered:
+        yield "Compared", f"{counted(len(captions), differences.by)}, {captions[0]} to {captions[-1]}"
     else:
-        yield (
-            "Compared",
-            f"{len(captions):,} groups" + f", {captions[0]} to {captions[-1]}" * differences.is_ordered,
-        )
+        yield "Compared", counted(len(captions), "group")
 
 
 def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
@@ -166,7 +184,7 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
 
 
 def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: Money) -> Iterator[Plot]:
-    first, groups = frame.head(ENTRIES), differences.groups
+    first, groups = frame.head(ENTRIES), _groups(differences)
     entries = [entry(table, row) for row in range(len(first))]
     measures = [
         measure({table.columns[0].title: (first["utility_change"], money.signed)}),
@@ -174,7 +192,7 @@ def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: M
             {"Share of baskets here": (first["rate"], percent), "In the rest": (first["rest_rate"], percent)}
         ),
     ]
-    caption = "Each is set against all the other groups together, in baskets of the same size."
+    caption = f"Each group is set against all the others. The {money.word} difference allows for basket size."
     yield Plot("ranking", "The largest differences", caption, Ranking(entries, measures))
 
     rates = _rates(differences, table.names, HEAT_ROWS)
@@ -192,14 +210,10 @@ def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: M
             listing(row.codes, table.names): [one for one in row.marks if one in trend] for row in table.rows
         }
         caption = "The share of baskets that had it, each on its own scale. Large dots are the differences."
-        if groups["partial"].any():
+        lines = trends(groups, dict(list(rates.items())[:LINES]), marks)
+        if any(point.is_partial for line in lines.lines for point in line.points):
             caption += f" A hollow dot is a {differences.by} that the data covers only in part."
-        yield Plot(
-            "trends",
-            f"{differences.by.capitalize()} by {differences.by}",
-            caption,
-            trends(groups, dict(list(rates.items())[:LINES]), marks),
-        )
+        yield Plot("trends", f"{differences.by.capitalize()} by {differences.by}", caption, lines)
 
 
 def _rates(differences: Differences, names: dict[int, Name], most: int) -> dict[str, pl.DataFrame]:
@@ -207,7 +221,5 @@ def _rates(differences: Differences, names: dict[int, Name], most: int) -> dict[
     first = pl.col("itemset").is_first_distinct().cum_sum() <= most
     rows = differences.frame.head(MOST_ROWS)
     shown = rows.join(rows.filter(first), "itemset", "semi", maintain_order="left")
-    bundles = Differences(
-        shown, differences.grouping, differences.compared, differences.found
-    ).rates.partition_by("bundle")
+    bundles = replace(differences, frame=shown).rates.partition_by("bundle")
     return {listing(_codes(one.head(1), differences)[0], names): one for one in bundles}

@@ -39,7 +39,7 @@ def render(findings: Findings) -> str:
         [*findings.notes, *advice(findings, best.measures)],
         findings.complete,
         cautions=[
-            *for_everyone(findings.notes, best.money),
+            *for_everyone(findings.notes, best.money, not len(best)),
             *_warnings(best, noun),
             *only_the_first(len(best), len(findings), noun),
         ],

@@ -14,7 +14,7 @@ from huim.report.table import Column, Offer, Row, Table
 from huim.report.wording import Money, for_everyone, percent, sentence, whole
 from huim.support.wording import counted
 
-MOST_OFFERS = 20_000
+MOST_OFFERS = 25_000
 """A browser stays quick with this many."""
 METHOD = (
     "Each item's offers are those for a cart that holds it alone. Where the sales say too little about "
@@ -44,7 +44,10 @@ def render(
         options,
         METHOD,
         notes,
-        cautions=[*for_everyone(notes, money), *only_the_first(len(table.rows), n_items, "item")],
+        cautions=[
+            *for_everyone(notes, money, not n_items),
+            *only_the_first(len(table.rows), n_items, "item"),
+        ],
         facts=[
             (
                 "Chosen for",
@@ -66,8 +69,12 @@ def _table(offers: pl.DataFrame, data: Transactions) -> Table:
     catalogue = data.catalogue
     items, offered = (catalogue.codes_of(lines[side].to_list()) for side in ("item", "offer"))
     names = names_of(catalogue, [*items, *offered])
+    reasons = [
+        reason.replace(f" with {names[item].caption} ", " with this item ", 1)
+        for item, reason in zip(items, lines["reason"], strict=True)
+    ]
     rows: dict[int, list[Offer]] = {}
-    for item, offer, reason in zip(items, offered, lines["reason"], strict=True):
+    for item, offer, reason in zip(items, offered, reasons, strict=True):
         rows.setdefault(item, []).append(Offer(names[offer].caption, reason))
     baskets = lines.unique("row", maintain_order=True)["item_count"]
     download = lines.select(
@@ -75,7 +82,7 @@ def _table(offers: pl.DataFrame, data: Transactions) -> Table:
         pl.Series("Item", [names[code].caption for code in items], pl.String),
         pl.col("rank").alias("Rank"),
         pl.Series("Offer", [names[code].caption for code in offered], pl.String),
-        pl.col("reason").alias("Reason"),
+        pl.Series("Reason", reasons, pl.String),
         *(
             []
             if catalogue.names is None
@@ -85,7 +92,14 @@ def _table(offers: pl.DataFrame, data: Transactions) -> Table:
     return Table(
         "item",
         [Row([item], offers=own) for item, own in rows.items()],
-        [Column("Baskets", "How many baskets (orders) had the item.", baskets, whole)],
+        [
+            Column(
+                "Baskets",
+                "How many baskets (orders) had the item. Those with the most come first.",
+                baskets,
+                whole,
+            )
+        ],
         {item: names[item] for item in rows},
         download=download,
     )
@@ -97,8 +111,8 @@ def _lead(table: Table, trial: pl.DataFrame | None) -> str:
         return sentence("With <b>{}</b>, for example, offer <b>{}</b>.", table.names[code].short, offer.name)
     ours, theirs = trial["hits"]
     return sentence(
-        "Tried on {}, the offers named an item that the shopper really bought <b>{}</b> of the time. "
-        "Offering best sellers did so {} of the time.",
+        "In {} with one item hidden, the offers named that item <b>{}</b> of the time. "
+        "Offering the best sellers named it {} of the time.",
         counted(trial["carts"][0], "later basket"),
         percent(ours),
         percent(theirs),

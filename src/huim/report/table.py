@@ -8,7 +8,7 @@ import polars as pl
 
 from huim.data.groups import PERIODS
 from huim.report.names import Name
-from huim.report.wording import plural
+from huim.report.wording import period_name, plural
 from huim.writers.cells import as_csv_text, as_listing, is_text
 
 MOST_ROWS = 1_000
@@ -44,7 +44,7 @@ class Offer(NamedTuple):
 class Row(NamedTuple):
     codes: Sequence[int]
     marks: Sequence[Mark] = ()
-    group: str | None = None
+    group: str = ""
     offers: Sequence[Offer] = ()
 
 
@@ -72,10 +72,11 @@ class Table:
     def marks(self) -> list[Mark]:
         return list(dict.fromkeys(mark for row in self.rows for mark in row.marks))
 
-    def group_name(self, group: str | None) -> str | None:
+    def group_name(self, group: str) -> str:
         """Put the header before a value that would not speak for itself, such as a store's number."""
-        is_plain = self.by in ("source", *PERIODS) and self.by != "hour"
-        return group if is_plain else f"{self.by}: {group}"
+        if self.by in ("source", *PERIODS) and self.by != "hour":
+            return period_name(self.by, group)
+        return f"{self.by}: {group}" if self.by else ""
 
     def lines(self) -> tuple[list[str], list[list[list[str]]]]:
         """Return the download's header and each row's lines, with no cell that a spreadsheet would run."""

@@ -86,7 +86,7 @@ def figure(number: float | None) -> str:
         return "under 0.01"
     if number > 1e6:
         return "over 1 million"
-    return f"{number:,.{0 if number >= 9.95 or number == 0 else 1 if number >= 0.095 else 2}f}"
+    return f"{number:,.{0 if number >= 9.95 or number == 0 else 1 if number >= 0.995 else 2}f}"
 
 
 def times(ratio: float | None) -> str:
@@ -120,8 +120,18 @@ def period(first: datetime.date, last: datetime.date) -> str:
     return f"{first.day} to {end}" if first.month == last.month else f"{first.day} {first:%B} to {end}"
 
 
-def for_everyone(notes: Iterable[str], money: Money) -> list[str]:
-    """Keep the sentences of each note that ask nobody to type anything, and put them in the page's words."""
-    sentences = (re.split(r"(?<=[.?]) (?=[A-Z`])", note) for note in notes)
-    texts = filter(None, (" ".join(one for one in note if "`" not in one) for note in sentences))
+def period_name(by: str, name: str) -> str:
+    """Write the month `2025-03` as `Mar 2025`, and the quarter `2025-Q1` as `Q1 2025`."""
+    if by == "month" and re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", name):
+        return f"{datetime.date.fromisoformat(f'{name}-01'):%b %Y}"
+    return re.sub(r"^(\d{4})-(Q\d)$", r"\2 \1", name) if by == "quarter" else name
+
+
+def for_everyone(notes: Iterable[str], money: Money, is_empty: bool) -> list[str]:
+    """Return the notes that name no keyword, in the page's words. The others are for the analyst.
+
+    Where the answer `is_empty`, everyone wants to know why, so only the sentences with a keyword go.
+    """
+    pieces = (re.split(r"(?<=[.?]) (?=[A-Z`])", note) if is_empty else [note] for note in notes)
+    texts = filter(None, (" ".join(one for one in note if "`" not in one) for note in pieces))
     return [re.sub(r"\butility\b", money.word, text).replace("itemset", "combination") for text in texts]

@@ -9,13 +9,16 @@ import polars as pl
 from huim.report.drawing.axis import Axis, ticked
 from huim.report.names import shortened
 from huim.report.table import Mark
-from huim.report.wording import figure, percent
+from huim.report.wording import percent
 from huim.support.wording import counted
 
 MOST_COLUMNS, LONGEST_HEADING = 14, 20
+GAP = "·"
 STRONGEST = 3
 """The colours are full at this many times the usual rate, or that part of it."""
-LESS, USUAL, MORE = (235, 164, 96), (243, 244, 241), (88, 178, 165)
+FEWEST_EXPECTED = 2
+"""Where a group is too small to hold a bundle this often, its rate is mostly noise."""
+LESS, USUAL, MORE = (242, 196, 148), (243, 244, 241), (88, 178, 165)
 
 
 class Cell(NamedTuple):
@@ -29,6 +32,10 @@ class Heat(NamedTuple):
     groups: list[str]
     rows: list[tuple[str, list[Cell]]]
     legend: list[tuple[str, str]]
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(cell.text == GAP for _, cells in self.rows for cell in cells)
 
 
 class Point(NamedTuple):
@@ -68,7 +75,8 @@ def heat(groups: pl.DataFrame, rates: Mapping[str, pl.DataFrame]) -> Heat:
     ]
 
     def cells(rows: pl.DataFrame) -> list[Cell]:
-        values = rows[kept].select("index", "differs", "count", "rate").rows()
+        indexes = pl.when(~_is_thin(rows, groups)).then("index")
+        values = rows.select(indexes, "differs", "count", "rate")[kept].rows()
         return [
             Cell(_short_figure(index), _color(index), differs, _hover(caption, count, rate))
             for caption, (index, differs, count, rate) in zip(captions, values, strict=True)
@@ -87,21 +95,24 @@ def trends(
 ) -> Trends:
     """Give each bundle a small plot of its own, so that no lines cross. Undated baskets have no place."""
     is_dated = groups["group"].is_not_null()
-    periods = groups.filter(is_dated).select("caption", "partial").rows()
-    time = Axis(0, len(periods) - 1)
+    dated = groups.filter(is_dated)
+    periods, time = dated["caption"].to_list(), Axis(0, len(dated) - 1)
 
     def line(name: str, rows: pl.DataFrame) -> Line:
+        is_known = ~(_is_thin(rows, dated) & dated["partial"])
+        rows = rows.with_columns(dated["partial"]).with_row_index("place").filter(is_known)
         axis = ticked(rows["rate"] * 100, lambda tick, places: f"{tick:.{places}f}%", steps=3)
-        values = zip(periods, rows.select("rate", "count", "differs").rows(), strict=True)
         points = [
             Point(
                 time.at(place),
                 round(100 - axis.at(100 * rate), 2),
                 differs,
                 is_partial,
-                _hover(caption, count, rate),
+                _hover(periods[place], count, rate),
             )
-            for place, ((caption, is_partial), (rate, count, differs)) in enumerate(values)
+            for place, rate, count, differs, is_partial in rows.select(
+                "place", "rate", "count", "differs", "partial"
+            ).rows()
         ]
         return Line(name, marks[name], points, axis)
 
@@ -110,8 +121,14 @@ def trends(
         places[(len(periods) - 1) // 2] = "middle"
     return Trends(
         [line(name, rows.filter(is_dated)) for name, rows in rates.items()],
-        [(time.at(place), periods[place][0], anchor) for place, anchor in places.items()],
+        [(time.at(place), periods[place], anchor) for place, anchor in places.items()],
     )
+
+
+def _is_thin(rows: pl.DataFrame, groups: pl.DataFrame) -> pl.Series:
+    """Mark the groups that say too little about this bundle to be drawn."""
+    expected = groups["baskets"] * (float(rows["count"].sum()) / float(groups["baskets"].sum()))
+    return (expected < FEWEST_EXPECTED) & ~rows["differs"]
 
 
 def _hover(group: str, count: int, rate: float) -> str:
@@ -119,7 +136,7 @@ def _hover(group: str, count: int, rate: float) -> str:
 
 
 def _short_figure(index: float | None) -> str:
-    return figure(None if index is None else round(index, 1))
+    return GAP if index is None else f"{index:.{0 if index >= 9.95 or index < 0.05 else 1}f}"
 
 
 def _color(index: float | None) -> str:

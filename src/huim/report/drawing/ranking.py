@@ -14,7 +14,7 @@ class Entry(NamedTuple):
     rank: int | None
     names: Sequence[str]
     marks: Sequence[Mark] = ()
-    group: str | None = None
+    group: str = ""
 
 
 class Measure(NamedTuple):
@@ -34,9 +34,7 @@ def entry(table: Table, row: int) -> Entry:
     """Name a row of the table, with those of its marks that warn."""
     codes, marks, group, _ = table.rows[row]
     warnings = [mark for mark in marks if not mark.calm]
-    return Entry(
-        row + 1, short_names(codes, table.names), warnings, table.group_name(group) if table.by else None
-    )
+    return Entry(row + 1, short_names(codes, table.names), warnings, table.group_name(group))
 
 
 def measure(series: Mapping[str, tuple[Iterable[float], Callable[[float], str]]]) -> Measure:
