@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import huim
+from huim.report.wording import percent
 from tests.analysis.support import GROCERIES
 from tests.report.support import A4, LAPTOP, PHONE, downloaded, facts, layout_faults, shop
 
@@ -20,7 +21,7 @@ def test_the_first_screen_names_the_largest_difference(open_report):
     for fact in (
         "500 g",
         f"(Store: {row['group']})",
-        f"in {row['rate']:.0%} of",
+        f"in {percent(row['rate'])} of",
         f"€{abs(row['utility_change']):,.0f}",
     ):
         assert fact in page.inner_text(".lead")

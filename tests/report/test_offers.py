@@ -4,6 +4,7 @@ import pytest
 
 import huim
 from huim.report import offers as offers_page
+from huim.report.wording import percent
 from tests.analysis.support import GROCERIES
 from tests.report.support import PHONE, downloaded, layout_faults
 
@@ -27,7 +28,7 @@ def test_an_item_can_be_looked_up_and_downloaded(open_report, offers):
 
 def test_the_holdout_stands_beside_best_sellers(open_report, offers):
     page, trial = open_report(offers), offers.trial.to_polars()
-    assert all(f"{hits:.0%} of the time" in page.inner_text(".lead") for hits in trial["hits"])
+    assert all(f"{percent(hits)} of the time" in page.inner_text(".lead") for hits in trial["hits"])
     assert page.locator("#ranking .amount").all_text_contents()[1::3] == [
         f"{one:.2f}" for one in trial["money"]
     ]
