@@ -13,7 +13,7 @@ from tests.report.support import A4, LAPTOP, PHONE, downloaded, facts, layout_fa
 
 def test_the_first_screen_names_the_largest_difference(open_report):
     result = compare(shop(), by="Store")
-    page, row = open_report(result, PHONE), result[0]
+    page, row = open_report(result, PHONE), result.filter("ratio > 1")[0]
     assert (
         page.inner_text("h1")
         == "1 bundle differs from one Store to another by more than chance would explain."

@@ -28,6 +28,7 @@ from huim.report.wording import (
     whole,
 )
 from huim.support.wording import counted
+from huim.writers.comparison import one_sided
 
 HEAT_ROWS, LINES, NAMED_GROUPS = 15, 9, 4
 
@@ -69,11 +70,12 @@ def render(differences: Differences) -> str:
         for row, values in zip(codes, frame.to_dicts(), strict=True)
     ]
     table = Table("difference", rows, _columns(frame, money), names, differences.by)
+    told = one_sided(frame.with_row_index("row"), differences.grouping)
     return Page(
         f"Compared by {differences.by}",
         "compare",
         _headline(differences),
-        _lead(frame, table, money) if rows else "",
+        _lead(told, table, money) if rows else "",
         data,
         money,
         differences.options,
@@ -84,7 +86,7 @@ def render(differences: Differences) -> str:
             *only_the_first(len(rows), len(differences.frame), "difference"),
         ],
         facts=[*_facts(differences), *limits(differences.options, data.catalogue, money)],
-        plots=list(_plots(differences, frame, table, money)) if rows else [],
+        plots=list(_plots(differences, told, table, money)) if rows else [],
         table=table,
     ).html()
 
@@ -120,8 +122,8 @@ def _headline(differences: Differences) -> str:
 
 
 def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
-    top = frame["utility_change"].abs().arg_max() or 0
-    row, values = table.rows[top], frame.row(top, named=True)
+    values = frame.row(frame["utility_change"].abs().arg_max() or 0, named=True)
+    row = table.rows[values["row"]]
     change = values["utility_change"]
     amount = money.estimate(abs(change))
     return sentence(
@@ -185,7 +187,7 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
 
 def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: Money) -> Iterator[Plot]:
     first, groups = frame.head(ENTRIES), _groups(differences)
-    entries = [entry(table, row) for row in range(len(first))]
+    entries = [entry(table, row) for row in first["row"]]
     measures = [
         measure({table.columns[0].title: (first["utility_change"], money.signed)}),
         measure(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.analysis.bundles.goal import BundleGoal
+from huim.analysis.bundles.goal import BundleGoal, Levels
 from huim.analysis.chance import index_of, scores
 from huim.analysis.columns import may_be_chance
 from huim.analysis.index import Index
@@ -72,7 +72,7 @@ def network(best: Best, items: int = ITEMS, *, with_chance: bool) -> Network:
 
 def _links(pairs: list[tuple[int, int]], index: Index, best: Best) -> list[Link]:
     scored = scores(index, np.arange(len(pairs) + 1) * 2, np.array(pairs, np.int32).ravel())
-    level = BundleGoal(max_length=2).level(2, index.frequencies)
+    level = Levels(BundleGoal(max_length=2), index.frequencies).of_bundle(2)
     are_real = (scored.p_values <= level) & ~may_be_chance(scored).to_numpy()
     utilities = scored.utilities / 10**best.findings.transactions.catalogue.scale
     return list(map(Link, utilities.tolist(), scored.counts.tolist(), are_real.tolist(), pairs))
