@@ -9,6 +9,7 @@ from huim.support import forks  # noqa: F401 (it must see every fork)
 
 if TYPE_CHECKING:
     from huim.api.bundling import bundles
+    from huim.api.comparing import compare
     from huim.api.compiling import Compiled, compile
     from huim.api.cross_selling import rules
     from huim.api.explaining import explain
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from huim.data.transactions import Transactions
     from huim.results.base import Result
     from huim.results.bundles import Bundles
+    from huim.results.comparison import Comparison
     from huim.results.explanation import Explanation
     from huim.results.inspection import Inspection
     from huim.results.itemsets import Itemset, Itemsets
@@ -34,6 +36,7 @@ __version__ = "0.2.0"
 # Each name is imported on first use, so that `huim --help` loads no NumPy, Numba or Polars.
 _HOMES = {
     "Bundles": "results.bundles",
+    "Comparison": "results.comparison",
     "Compiled": "api.compiling",
     "Explanation": "results.explanation",
     "Inspection": "results.inspection",
@@ -47,6 +50,7 @@ _HOMES = {
     "Transactions": "data.transactions",
     "Trial": "results.offers",
     "bundles": "api.bundling",
+    "compare": "api.comparing",
     "compile": "api.compiling",
     "count": "api.mining",
     "explain": "api.explaining",
@@ -62,6 +66,7 @@ _HOMES = {
 
 __all__ = [
     "Bundles",
+    "Comparison",
     "Compiled",
     "Explanation",
     "HuimError",
@@ -82,6 +87,7 @@ __all__ = [
     "Trial",
     "__version__",
     "bundles",
+    "compare",
     "compile",
     "count",
     "explain",

@@ -13,7 +13,18 @@ from huim import __version__
 from huim.cli.terminal import note
 from huim.errors import HuimError, LimitError
 
-COMMANDS = ("bundles", "offers", "mine", "count", "inspect", "explain", "rules", "generate", "compile")
+COMMANDS = (
+    "bundles",
+    "compare",
+    "offers",
+    "mine",
+    "count",
+    "inspect",
+    "explain",
+    "rules",
+    "generate",
+    "compile",
+)
 BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
 
 

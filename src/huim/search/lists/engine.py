@@ -45,7 +45,7 @@ def emmu_table(thresholds: Ints) -> Ints:
 
 
 class UtilityLists:
-    """One of the named algorithms. Of the goal, it reads `thresholds` and `min_support`."""
+    """One of the named algorithms. Of the goal, it reads `thresholds`, `min_support` and `part`."""
 
     def __init__(self, baskets: Baskets, goal: Goal, algorithm: str) -> None:
         self._baskets, self._goal, self._settings = baskets, goal, SETTINGS[algorithm]
@@ -54,15 +54,18 @@ class UtilityLists:
 
     def prepare(self, buffer: Buffer) -> FirstItems:
         """Only lay out the work: the workers share the preparation, in their first steps."""
-        self._crew = Crew(self._build())
-        return FirstItems(Branches.of(np.arange(self._baskets.n_items)))
+        branches = Branches.of(np.arange(self._baskets.n_items))
+        self._crew = Crew(self._build(branches))
+        return FirstItems(branches)
 
     def worker(self) -> "ListWorker":
         return ListWorker(self._crew, self._settings)
 
-    def _build(self) -> Stages[Problem]:
+    def _build(self, branches: Branches) -> Stages[Problem]:
         started = clock()
         ranking = yield from rank_items(self._baskets, self._goal)
+        if (part := self._goal.part) is not None:  # The other parts' first items become empty branches.
+            branches.order[np.flatnonzero(~part.first[ranking.codes])] = len(ranking.codes)
         settings, mu = self._settings, self._goal.thresholds[ranking.codes]
         switches = settings.eucs, settings.rtwu, settings.escs, settings.look_ahead, settings.recompute
         pruning = walk.Pruning(mu, emmu_table(mu), max(1, self._goal.min_support), *switches)

@@ -40,14 +40,14 @@ class FirstLists(NamedTuple):
 
 
 def rank_items(baskets: Baskets, goal: Goal) -> Stages[Ranking]:
-    """Drop the items that no answer can have, and order the others by TWU."""
+    """Drop the items that no answer can have, and order the others by TWU, or as a `part` does."""
     cuts = pieces(baskets.starts, baskets.n_items)
     twus, counts = (np.zeros((len(cuts), baskets.n_items), kind) for kind in (np.int64, np.int32))
     yield [partial(_weigh_items, baskets, *cut, twus[piece], counts[piece]) for piece, cut in enumerate(cuts)]
     twu, supports = twus.sum(axis=0), counts.sum(axis=0)
     least = goal.thresholds.min(where=supports > 0, initial=MAX_TOTAL)
     codes = np.flatnonzero((twu >= least) & (supports >= max(1, goal.min_support)))
-    codes = codes[np.argsort(twu[codes], kind="stable")]
+    codes = codes[np.argsort((twu if goal.part is None else goal.part.rank)[codes], kind="stable")]
     return Ranking(codes, cuts, counts[:, codes])
 
 
