@@ -85,8 +85,8 @@ class Offers(OfferRecord, Result):
 
         Examples
         --------
-        >>> from huim.api.offering import offers
-        >>> offers([["tea", "milk"]] * 2).evaluate([["tea", "milk"], ["tea"]])[0]["hits"]
+        >>> import huim
+        >>> huim.offers([["tea", "milk"]] * 2).evaluate([["tea", "milk"], ["tea"]])[0]["hits"]
         1.0
         """
         from huim.analysis.evaluation import comparable

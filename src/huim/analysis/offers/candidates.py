@@ -1,6 +1,6 @@
 """Finding a cart's neighbours, the candidates among their items, and the clues about each.
 
-A cart's items are distinct. The work for one is bounded by the constants here, however long the history is.
+A cart's items are distinct. The constants here bound the work for one, however long the history is.
 """
 
 import math
@@ -10,14 +10,14 @@ import numpy as np
 
 from huim.analysis.offers.heap import keep_best
 from huim.analysis.offers.history import TRAITS, History, holding
-from huim.analysis.offers.pairs import NOT_CORE
+from huim.analysis.offers.pairs import NOT_CORE, Pairs
 from huim.analysis.offers.sales import Floats
 from huim.compiled import compiled, kernel
 from huim.compiled.primitives import copy
 from huim.support.arrays import Array, Codes, Flags, Ints
 
-NEWEST = 1000
-"""Neighbours are sought among this many baskets of each item in the cart."""
+SEARCHED, SEARCHED_EACH = 16_000, 400
+"""The cart's items share a search of fewer than `SEARCHED` baskets, but each gets `SEARCHED_EACH`."""
 NEIGHBOURS = 300
 CANDIDATES = 64
 CLUES = 9 + TRAITS
@@ -37,6 +37,7 @@ class Workspace(NamedTuple):
     voted: Codes  # the items that have votes
     candidates: Codes
     scores: Floats  # of the neighbours, and then of the candidates
+    affinities: Floats  # by place in the core
     clues: Floats
 
 
@@ -50,6 +51,7 @@ def workspace(history: History) -> Workspace:
         np.empty(n_items, np.int32),
         np.empty(n_items, np.int32),
         np.empty(max(n_baskets, n_items), np.float32),
+        np.empty(history.pairs.size, np.float32),
         np.empty(CLUES, np.float32),
     )
 
@@ -83,17 +85,17 @@ def gather_votes(history: History, cart: Codes, work: Workspace) -> Codes:
             votes.tight += tight
             votes.amount += near * history.amounts[entry]
             votes.closest = max(votes.closest, closeness)
-    _add_affinities(history, cart, work.voted[:n_voted], work.votes)
+    sums.affinity = _add_affinities(history.pairs, cart, work.voted[:n_voted], work)
     return work.voted[:n_voted]
 
 
 @compiled
 def _meet_baskets(history: History, cart: Codes, work: Workspace) -> int:
-    """List the baskets that share an item with the cart, add up their overlaps, and return their number."""
-    n_met = 0
+    """List the newest baskets of the cart's items, add up their overlaps, and return their number."""
+    n_met, newest = 0, max(SEARCHED_EACH, SEARCHED // (len(cart) + 3))
     for item in cart:
         holders, rarity = holding(history, item), history.rarities[item]
-        for basket in holders[: min(NEWEST, len(holders))]:
+        for basket in holders[: min(newest, len(holders))]:
             if work.overlaps[basket] == 0:
                 work.neighbours[n_met], n_met = basket, n_met + 1
             work.overlaps[basket] += rarity
@@ -101,17 +103,21 @@ def _meet_baskets(history: History, cart: Codes, work: Workspace) -> int:
 
 
 @compiled
-def _add_affinities(history: History, cart: Codes, voted: Codes, votes: Array) -> None:
-    pairs, total = history.pairs, 0.0
+def _add_affinities(pairs: Pairs, cart: Codes, voted: Codes, work: Workspace) -> float:
+    """Give the voted items their affinities with the whole cart, and return the sum of those above zero."""
+    sums, total = work.affinities, 0.0
+    for place in range(pairs.size):
+        sums[place] = 0
     for item in cart:
         if pairs.places[item] != NOT_CORE:
             row = pairs.affinities[pairs.places[item] * pairs.size :]
-            for other in voted:
-                place = pairs.places[other]
-                votes[other].affinity += row[max(0, place)] * np.float32(place != NOT_CORE)
-    for other in voted:
-        total += max(0.0, votes[other].affinity)
-    votes[len(history.values)].affinity = total
+            for place in range(pairs.size):
+                sums[place] += row[place]
+    for item in voted:
+        if pairs.places[item] != NOT_CORE:
+            work.votes[item].affinity = sums[pairs.places[item]]
+            total += max(0.0, sums[pairs.places[item]])
+    return total
 
 
 @compiled
@@ -161,6 +167,12 @@ def describe(history: History, cart_length: int, item: int, work: Workspace, clu
     clues[7] = history.pairs.places[item] != NOT_CORE
     clues[8] = math.log(1 + cart_length)
     copy(clues[CLUES - TRAITS :], history.traits[item * TRAITS : (item + 1) * TRAITS])
+
+
+@compiled
+def log_amount(history: History, item: int, clues: Floats) -> float:
+    """Return what a candidate should earn: halfway, in logarithms, from its value to the neighbours' mean."""
+    return math.log(history.values[item]) + float(clues[6]) / 2
 
 
 @kernel

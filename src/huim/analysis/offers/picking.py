@@ -1,6 +1,5 @@
 """Picking a cart's offers: what was bought with it, then what goes with its categories, then best sellers."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from huim.analysis.offers.candidates import (
     describe,
     forget_votes,
     gather_votes,
+    log_amount,
     shortlist,
 )
 from huim.analysis.offers.fallback import FEWEST_TOGETHER, Fallback
@@ -31,6 +31,8 @@ PICK = np.dtype([(name, np.int32) for name in PICK_FIELDS])
 
 SLOW_SELLER = 20
 """An item that was bought with others at most this often seldom meets the same one twice."""
+ALWAYS_ENOUGH = 10
+"""A common item meets anything twice, so an offer must be in 1% of its baskets, or in this many."""
 DOUBT = 10
 """Baskets added to an item's own in choosing an offer's reason, so that 40 of 80 beats 2 of 2."""
 
@@ -77,7 +79,7 @@ def _pick_together(model: Model, cart: Codes, work: Workspace, picks: Array) -> 
     candidates = shortlist(history, voted, model.groups, max(CANDIDATES, 2 * len(picks)), work)
     for at, item in enumerate(candidates):
         describe(history, len(cart), item, work, work.clues)
-        work.scores[at] = log_chance(model.scorer, work.clues) + math.log(history.values[item])
+        work.scores[at] = log_chance(model.scorer, work.clues) + log_amount(history, item, work.clues)
     forget_votes(voted, work.votes)
     sort_best_first(candidates, work.scores)
     for item in candidates:
@@ -104,10 +106,12 @@ def _best_reason(model: Model, cart: Codes, offer: int) -> tuple[int, int]:
 
 @compiled
 def _fewest(model: Model, item: int) -> int:
-    """Return how many baskets an offer must share with the item. One will do if there is little else."""
+    """Return how many baskets an offer must share with the item: more, the more there are to meet in."""
     has_category = len(model.fallback.categories) > 0 and model.fallback.categories[item] != NO_CATEGORY
-    is_slow_seller = FEWEST_TOGETHER <= len(holding(model.history, item)) <= SLOW_SELLER
-    return 1 if is_slow_seller and not has_category else FEWEST_TOGETHER
+    n_baskets = len(holding(model.history, item))
+    if FEWEST_TOGETHER <= n_baskets <= SLOW_SELLER and not has_category:
+        return 1
+    return max(FEWEST_TOGETHER, min(n_baskets // 100, ALWAYS_ENOUGH))
 
 
 @compiled

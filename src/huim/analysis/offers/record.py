@@ -55,8 +55,8 @@ class OfferRecord:
 
         Examples
         --------
-        >>> from huim.api.offering import offers
-        >>> offers([["tea", "milk"], ["tea", "milk"], ["jam"]]).recommend(["tea"])["offer"].to_list()
+        >>> import huim
+        >>> huim.offers([["tea", "milk"], ["tea", "milk"], ["jam"]]).recommend(["tea"])["offer"].to_list()
         ['milk', 'jam']
         """
         matching = self.transactions.catalogue.codes_matching
