@@ -75,6 +75,18 @@ def test_parts_make_up_the_whole():
         assert found == [row for row in reference.mine(baskets, **query) if row[0] != alone], (seed, query)
 
 
+@pytest.mark.parametrize("algorithm", ["hui-miner", "peahui", "sfmhui"])
+def test_parts_of_the_named_algorithms(algorithm):
+    for seed in range(SEEDS // 30):
+        rng, baskets, query = random_case(seed)
+        data, least = huim.read(baskets), query.get("min_utility", 0)
+        n_items = data.baskets.n_items
+        goal, rank = Goal(np.full(n_items, least)), np.array(rng.sample(range(n_items), n_items), np.int64)
+        parts = [replace(goal, part=Part(rank, np.arange(n_items) % 3 == part)) for part in range(3)]
+        found = rows_of([run.Run(data.baskets, part, algorithm) for part in parts], goal)
+        assert found == rows_of([run.Run(data.baskets, goal)], goal), seed
+
+
 def case_with_averages_or_categories(seed):
     """Return the baskets, their goal, and the reference's rows. Labels are codes."""
     rng = random.Random(seed)

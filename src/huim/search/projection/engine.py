@@ -124,7 +124,9 @@ class Projection:
         memory = build_root(node, baskets, numbered, caps, works, goal.min_length)
         if tree is not None:
             mark_root(tree, node, memory, works[0].places)
-        order = np.arange(len(codes))[::-1]
+        if part is not None or self._constraints.closing:
+            node["tail"] = 0
+        order = np.arange(max(0, node["tail"][0] - 1), len(codes))[::-1]
         return Task(node, path, memory, Branches.of(order if part is None else order[part.first[codes]]))
 
     def _scores(self) -> Ints:
@@ -170,7 +172,7 @@ class Worker:
     def split(self) -> Task | None:
         """Give up the branches that are left at the highest level that has some."""
         nodes = self._work.nodes[1 : self._work.depth[0] + 1]
-        unfinished = np.flatnonzero(nodes["branch"] >= nodes["tabled"])
+        unfinished = np.flatnonzero(nodes["branch"] >= nodes["tail"])
         if len(unfinished) == 0:
             return None
         task = self._hand_over(unfinished[0] + 1)
@@ -189,10 +191,10 @@ class Worker:
 
     def _hand_over(self, depth: int) -> Task:
         node = self._work.nodes[depth : depth + 1].copy()
-        at, end, length, branch, tabled = node[["at", "end", "length", "branch", "tabled"]].item()
+        at, end, length, branch, tail = node[["at", "end", "length", "branch", "tail"]].item()
         self._work.nodes["branch"][depth] = -1
         node["at"], node["end"] = 0, end - at
-        order = np.arange(branch, max(0, min(branch, tabled - 1)) - 1, -1)  # the table is one branch
+        order = np.arange(branch, max(0, min(branch, tail - 1)) - 1, -1)  # the tail is one branch
         return Task(node, self._work.path[:length].copy(), self._work.arena[at:end], Branches.of(order))
 
     def _grow(self) -> None:

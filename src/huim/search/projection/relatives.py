@@ -10,7 +10,7 @@ from huim.compiled import inlined, kernel
 from huim.search.categories import Tree, conflict
 from huim.search.projection.choose import score_shift
 from huim.search.projection.dense import marked_gains
-from huim.search.projection.state import BASKETS, DENSE, OUT, Level, Node, Work, level_of
+from huim.search.projection.state import DENSE, OUT, Level, Node, Work, level_of
 from huim.support.arrays import Array, Codes, Ints
 
 
@@ -21,8 +21,8 @@ def bound_once(
     """Bound the picks by their items that are not covered. If they have bounds, keep the lower of each."""
     if tree is None:
         return
-    item, counted, node.bound = parent.branch, 0, 0
-    is_covered = parent.layout != BASKETS and level.covered[item] != 0
+    item, counted, node.bound = node.below, 0, 0
+    is_covered = node.adds != 0 and level.covered[item] != 0
     for other in range(item if parent.layout == DENSE else 0):
         counted |= (1 - level.covered[other]) << other
     for pick in work.picks[: node.picked]:
@@ -38,14 +38,14 @@ def bound_once(
 
 
 @inlined
-def drop_relatives(tree: Tree | None, codes: Codes, parent: Node, node: Node, work: Work) -> None:
+def drop_relatives(tree: Tree | None, codes: Codes, node: Node, work: Work) -> None:
     """Drop the candidates that conflict with the branch's item, and put descendants before ancestors."""
     if tree is None:
         return
     shift = score_shift(node)
     for candidate in work.candidates[: node.candidates]:
         code = codes[candidate.item]
-        if parent.layout != BASKETS and conflict(tree, code, codes[parent.branch]):
+        if node.adds and conflict(tree, code, codes[node.below]):
             candidate.role, candidate.count = OUT, 0
         candidate.score = max(0, candidate.bound - (tree.depths[code] << shift))
 

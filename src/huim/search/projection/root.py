@@ -35,16 +35,16 @@ def build_root(
     node["end"] = level_size(node.view(np.recarray)[0])
     memory = scratch(node["end"][0])
 
-    def build(segment: int) -> None:
+    def build(segment: int) -> int:
         first, last = (min(len(baskets.prefixes), edge * per_segment) for edge in (segment, segment + 1))
         some = baskets._replace(
             prefixes=baskets.prefixes[first:last], starts=baskets.starts[first : last + 1]
         )
         work = works[segment]
         work.nodes[:1], work.targets[order] = node, np.arange(len(order))
-        _build_segment(some, node, memory, segment, work, max(1, min_length - node["length"][0]))
+        return _build_segment(some, node, memory, segment, work, max(1, min_length - node["length"][0]))
 
-    each(build, range(len(works)), len(works))
+    node["rows"] = sum(each(build, range(len(works)), len(works)))
     _finish(node, memory, order, caps)
     return memory
 
@@ -52,18 +52,20 @@ def build_root(
 @kernel
 def _build_segment(
     baskets: Level, root: Array, memory: Ints, segment: int, work: Work, shortest: int
-) -> None:
+) -> int:
     level, node = segment_of(level_of(root[0], memory), root[0], segment), work.nodes[0]
     node.picked, node.listed = sparse.pick_baskets(baskets, work.picks, shortest), UNLISTED
     sparse.build_lists(baskets, level, node, work, baskets.starts[0])
+    return int(node.rows)
 
 
 @kernel
 def _finish(root: Array, memory: Ints, order: Ints, caps: Ints) -> None:
-    """Name the items, and sum their bounds in the first segment's."""
+    """Name the items, sum their bounds in the first segment's, and find the tail."""
     level = level_of(root[0], memory)
     for item, code in enumerate(order):
         level.codes[item] = code
         for segment in range(1, root[0].segments):
             level.bounds[item] += level.bounds[segment * len(order) + item]
         level.bounds[item] = min(level.bounds[item], caps[item])
+    root[0].tail = sparse.dense_tail(level, root[0])

@@ -6,6 +6,7 @@ only its own rows. Two numbers that travel together share a word, as `high << 32
 
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import HALF_LANES, count_bits, halves_below, prefetch
+from huim.search.projection.dense import WIDEST
 from huim.search.projection.entries import LOW_HALF, list_kept
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
 from huim.search.projection.state import Level, Node, Work, segment_of
@@ -13,6 +14,9 @@ from huim.search.vectors import sort_distinct
 from huim.support.arrays import Array, Codes, Ints
 
 MOST_COUNTED = 256  # a longer row is sorted by merging
+TAKEN = -1  # the bound of a branch that `take_whole_row` has ended
+# A tail needs this many items and rows. A row must have on average one of its items, and one in every few more.
+SHORTEST_TAIL, TAIL_ROWS, TAIL_SPREAD = 3, 8, 8
 AHEAD = 16  # a large level is read at random, so rows are fetched this long before they are needed
 
 
@@ -48,6 +52,37 @@ def pick_rows(whole: Level, node: Node, item: int, picks: Array, shortest: int, 
             pick.end = (level.starts[row + 1] if closing else entry) - begin
             pick.prefix, pick.weight = level.prefixes[row] + level.utilities[entry], level.weights[row]
             picked += entry - begin >= shortest
+    return picked
+
+
+@compiled
+def dense_tail(level: Level, node: Node) -> int:
+    """Return how many of the lowest items are common enough to be searched as one dense level."""
+    tail = 0
+    for size in range(SHORTEST_TAIL, min(node.live, WIDEST) + 1 if node.rows >= TAIL_ROWS else 0):
+        entries = 0
+        for segment in range(node.segments):
+            starts = level.occurrence_starts[segment * (node.width + 1) :]
+            entries += starts[size] - starts[0]
+        if TAIL_SPREAD * entries >= node.rows * (size + TAIL_SPREAD):
+            tail = size
+    return tail
+
+
+@inlined
+def pick_tail(whole: Level, node: Node, size: int, picks: Array, shortest: int) -> int:
+    """Pick the rows that have at least `shortest` of the `size` lowest items, and return how many."""
+    picked = 0
+    for segment in range(node.segments):
+        level, row = segment_of(whole, node, segment), 0
+        while level.starts[row] < level.occurrence_starts[node.width]:
+            pick, begin, stop = picks[picked], level.starts[row], 0
+            while begin + stop < level.starts[row + 1] and level.items[begin + stop] < size:
+                stop += 1
+            pick.begin, pick.stop, pick.end = begin, stop, stop
+            pick.prefix, pick.weight = level.prefixes[row], level.weights[row]
+            picked += stop >= max(1, shortest) and whole.bounds[level.items[begin]] != TAKEN
+            row += 1
     return picked
 
 
@@ -172,7 +207,7 @@ def take_whole_row(level: Level, pick: Node) -> bool:
     if occurrences > len(items):
         return False
     for item in items:
-        level.bounds[item] = -1
+        level.bounds[item] = TAKEN
     pick.prefix -= level.utilities[pick.begin + pick.stop]
     pick.stop += 1
     return True

@@ -30,7 +30,9 @@ NODE = np.dtype(
         ("end", np.int64),
         ("width", np.int64),  # live items and witnesses
         ("live", np.int64),
-        ("tabled", np.int64),  # the items below this are left to the table
+        ("tail", np.int64),  # the items below this are one branch: a table, or a sparse level's dense end
+        ("adds", np.int64),  # whether the path is longer than the parent's. At the root or a tail it is not.
+        ("below", np.int64),  # the parent's items below this may be added
         ("segments", np.int64),  # see `root`
         ("rows", np.int64),
         ("picked", np.int64),  # the parent's rows that hold the path, so the most rows there can be

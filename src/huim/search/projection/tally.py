@@ -11,6 +11,7 @@ from huim.search.projection.entries import LOW_HALF, list_entries, list_kept, su
 from huim.search.projection.state import Constraints, Level, Node, Work, set_candidate
 from huim.support.arrays import Ints
 
+FEW = 11  # so few candidates are searched sooner than they are tallied again
 LONG_ROW = 24  # from this mean length, a loop over each row is quicker than a list of all entries
 
 
@@ -18,6 +19,9 @@ LONG_ROW = 24  # from this mean length, a loop over each row is quicker than a l
 def tally_items(level: Level, node: Node, work: Work, branch: int, constraints: Constraints) -> None:
     """List the items that could be in a result as candidates."""
     passed = _first_pass(level, node, work, len(level.codes) if constraints.closing else branch)
+    if len(passed) <= FEW and not (constraints.closing or constraints.limited):
+        node.candidates = len(passed)
+        return
     for item in passed:
         work.targets[item] = 0
     first = 0 if len(passed) else node.picked
@@ -39,7 +43,7 @@ def tally_items(level: Level, node: Node, work: Work, branch: int, constraints: 
 
 @inlined
 def _first_pass(level: Level, node: Node, work: Work, width: int) -> Ints:
-    """Return the items whose rows reach the floor and the support.
+    """Return the items whose rows reach the floor and the support. The first `FEW` become candidates.
 
     A row's bound and weight share a word, so that one addition sums both. If they do not fit, the bound loses
     its low bits and is rounded up.
@@ -62,9 +66,12 @@ def _first_pass(level: Level, node: Node, work: Work, width: int) -> Ints:
         width = _sum_listed(level, node, work)
     least, support, counts, passed = node.floor >> shift << count_bits, node.support, (1 << count_bits) - 1, 0
     for item in met[:width]:
-        met[passed] = item
-        passed += (sums[item] >= least) & (sums[item] & counts >= support)
-        sums[item] = 0
+        both, sums[item] = sums[item], 0
+        met[passed], work.ordered[passed] = item, both
+        passed += (both >= least) & (both & counts >= support)
+    for i, both in enumerate(work.ordered[: min(passed, FEW)]):
+        bound = min(node.bound, both >> count_bits << shift)
+        set_candidate(work.candidates[i], met[i], node.below, bound, both & counts, 0)
     return met[:passed]
 
 

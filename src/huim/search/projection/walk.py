@@ -42,17 +42,19 @@ def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
                 return DONE
         memory = work.arena if depth else search.memory
         level = search.baskets if parent.layout == BASKETS else level_of(parent, memory)
-        if parent.branch < parent.tabled:
+        in_tail = parent.branch < parent.tail
+        if in_tail and parent.layout == DENSE:
             list_subsets(level, parent, search, work, buffer)
             effort -= 256 + 8 * parent.rows
             parent.branch, work.depth[0] = -1, max(0, depth - 1)
             continue
         node.at, node.picked, node.entries, node.listed = parent.end if depth else 0, 0, 0, UNLISTED
+        node.adds, node.below = not in_tail and parent.layout != BASKETS, parent.branch + in_tail
         outcome = _visit(level, parent, node, search, work, buffer)
         if outcome == NEEDS_MEMORY:
             return NEEDS_MEMORY
         effort -= 16 + 8 * node.picked + node.entries
-        parent.branch = parent.branch - 1 if depth else -1
+        parent.branch = parent.branch - 1 if depth and not in_tail else -1
         work.depth[0] = depth + (outcome == DESCEND)
     return PAUSED
 
@@ -60,17 +62,16 @@ def walk(search: Search, work: Work, buffer: Buffer, effort: int) -> int:
 @inlined
 def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
     """Make `node` the parent's next branch, report it if it is a result, and build its level."""
-    constraints, item = search.constraints, parent.branch
+    constraints = search.constraints
     node.floor = max(parent.floor, search.cutoff.utility)
-    has_bounds = parent.layout == SPARSE or (parent.layout == DENSE and constraints.limited)
-    if has_bounds and level.bounds[item] < node.floor:
+    if _is_out_of_reach(level, parent, node, constraints):
         return LEAF
     work.visited[0] += 1
     _extend_path(level, parent, node, work, constraints)
     _measure(level, parent, node, search, work)
     if node.bound < node.floor or not _has_support(node, work, constraints):
         return LEAF
-    is_one_row = node.picked == 1 and not constraints.nested
+    is_one_row = node.picked == 1 and not constraints.nested and node.adds != 0
     is_last = node.room == 0 or (is_one_row and work.picks[0].stop == 0)
     fits_table = is_one_row and parent.layout == SPARSE and work.picks[0].stop <= TABLED
     if fits_table and constraints.has_tables and not is_last:
@@ -83,12 +84,15 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
         goes_on = _may_go_on(level, parent, node, search, work)
         if goes_on and not _lay_out(parent, node, work, constraints):
             return NEEDS_MEMORY
-    _report(node, search, work, buffer)
+    if node.adds or parent.layout == BASKETS:
+        _report(node, search, work, buffer)
     if not goes_on:
         return LEAF
     child = _build(level, parent, node, work)
     if constraints.limited:
         columns.bound_branches(child, node, work, constraints)
+    if node.layout == SPARSE and not constraints.closing:
+        node.tail = sparse.dense_tail(child, node)
     relatives.mark_covered(search.tree, child, node, work.places)
     if constraints.maximal and closure.report_whole(search.closes, child, node, search, work, buffer):
         return LEAF
@@ -96,16 +100,28 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
 
 
 @inlined
+def _is_out_of_reach(level: Level, parent: Node, node: Node, constraints: Constraints) -> bool:
+    """Judge the branch by the level's bounds. A tail is cut down to its first branch that is within reach."""
+    if parent.layout == BASKETS or (parent.layout == DENSE and not constraints.limited):
+        return False
+    if node.adds:
+        return bool(level.bounds[node.below] < node.floor)
+    while node.below and level.bounds[node.below - 1] < node.floor:
+        node.below -= 1
+    return bool(node.below == 0)
+
+
+@inlined
 def _choose_items(level: Level, parent: Node, node: Node, search: Search, work: Work) -> bool:
     """Settle which items the node's level has. Return False if neither it nor any below is a result."""
-    constraints, item, codes = search.constraints, parent.branch, level.codes
+    constraints, item, codes = search.constraints, node.below, level.codes
     if parent.layout == DENSE:
         dense.tally_items(level, node, work, parent.width if constraints.closing else item, item, constraints)
     else:
         tally.tally_items(level, node, work, item, constraints)
     if constraints.per_item:
         choose.raise_floor(node, codes, work, constraints)
-    relatives.drop_relatives(search.tree, codes, parent, node, work)
+    relatives.drop_relatives(search.tree, codes, node, work)
     if constraints.closing and not closure.mark_closure(search.closes, codes, item, node, search, work):
         return False
     may_jump = constraints.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
@@ -125,7 +141,7 @@ def _choose_items(level: Level, parent: Node, node: Node, search: Search, work: 
 def _table_one_row(level: Level, parent: Node, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
     """Most nodes in sparse data have one short row. It goes to the table as it is."""
     pick = work.picks[0]
-    node.layout, node.rows, node.tabled, node.width = DENSE, 1, TABLED, TABLED
+    node.layout, node.rows, node.tail, node.width = DENSE, 1, TABLED, TABLED
     node.end = node.at + level_size(node)
     if node.end > len(work.arena):
         return NEEDS_MEMORY
@@ -141,7 +157,7 @@ def _table_one_row(level: Level, parent: Node, node: Node, search: Search, work:
 @inlined
 def _extend_path(level: Level, parent: Node, node: Node, work: Work, constraints: Constraints) -> None:
     node.length, node.threshold = parent.length, parent.threshold
-    if parent.layout != BASKETS:
+    if node.adds:
         code = work.path[parent.length] = level.codes[parent.branch]
         node.length += 1
         node.threshold = min(node.threshold, constraints.thresholds[code])
@@ -152,11 +168,13 @@ def _extend_path(level: Level, parent: Node, node: Node, work: Work, constraints
 def _measure(level: Level, parent: Node, node: Node, search: Search, work: Work) -> None:
     """Pick the node's rows and sum them. Rows too short for `min_length` hold no result, and are left out."""
     constraints = search.constraints
-    item, shortest = parent.branch, constraints.min_length - node.length
+    item, shortest = node.below, constraints.min_length - node.length
     if parent.layout == DENSE:
         node.picked = dense.pick_rows(level, parent, item, work.picks, shortest)
-    elif parent.layout == SPARSE:
+    elif node.adds:
         node.picked = sparse.pick_rows(level, parent, item, work.picks, shortest, constraints.closing)
+    elif parent.layout == SPARSE:
+        node.picked = sparse.pick_tail(level, parent, item, work.picks, shortest)
     else:
         node.picked = sparse.pick_baskets(level, work.picks, shortest)
     picks, is_short = work.picks[: node.picked], constraints.limited and node.room < item
@@ -217,8 +235,9 @@ def _lay_out(parent: Node, node: Node, work: Work, constraints: Constraints) -> 
     """Choose the level's layout and its place in the arena. Return False if it does not fit."""
     vector_words = node.picked * whole_vectors(node.width)
     suits_vectors = node.width <= dense.WIDEST and (node.width <= 16 or vector_words <= 8 * node.entries)
-    node.layout = DENSE if parent.layout == DENSE or suits_vectors else SPARSE
-    node.tabled = TABLED if node.layout == DENSE and constraints.has_tables and node.room > 1 else 0
+    is_tail = parent.layout == SPARSE and not node.adds
+    node.layout = DENSE if parent.layout == DENSE or is_tail or suits_vectors else SPARSE
+    node.tail = TABLED if node.layout == DENSE and constraints.has_tables and node.room > 1 else 0
     node.branch, node.segments = node.live - 1, 1
     node.end = node.at + level_size(node)
     merging = node.picked * whole_vectors(parent.branch) if parent.layout == DENSE else 0

@@ -18,7 +18,7 @@ def new_work(
     baskets: Baskets, longest: int, by_item: tuple[Ints, Ints, Ints, Ints] | None, arena: int
 ) -> Work:
     """Make one thread's memory. Most of it is never touched, and so costs nothing."""
-    items, rows, depth = baskets.n_items + 1, baskets.size + 1, longest + 3
+    items, rows, depth = baskets.n_items + 1, baskets.size + 1, longest + 4
     entries = KEPT_AT_ONCE + AT_ONCE + longest + 2 * LANES
     return Work(
         depth=padded_zeros(1),
