@@ -6,6 +6,8 @@ items. Then, item by item, the cells that have the item are added to those that 
 their own.
 """
 
+from typing import Any
+
 from huim.compiled import inlined
 from huim.compiled.primitives import (
     LANES,
@@ -29,6 +31,7 @@ from huim.search.vectors import sort_distinct
 from huim.support.arrays import Ints
 
 TABLED = MOST_OPTIONAL
+FEW_ROWS = 5
 LANE_ITEMS = 3
 LANES_WITH = (0b10101010, 0b11001100, 0b11110000)
 COUNTS, UTILITIES, ITEMS = 0, LANES, 2 * LANES
@@ -43,8 +46,11 @@ def list_subsets(level: Level, node: Node, search: Search, work: Work, buffer: B
     if _bound(level, node, width) < floor:
         return
     cell_items = max(0, width - LANE_ITEMS)
-    _add_rows(level, node, width, cell_items, work.table)
-    _spread(work.table, cell_items)
+    if node.rows <= FEW_ROWS:
+        _add_rows_everywhere(level, node, width, cell_items, work.table)
+    else:
+        _add_rows(level, node, width, cell_items, work.table)
+        _spread(work.table, cell_items)
     work.table[COUNTS] = 0  # the path alone is no new itemset
     work.visited[0] += below(width)
     conflicts = list_conflicts(search.tree, level.codes[:width])
@@ -83,16 +89,52 @@ def _add_to(words: Ints, at: int, vector: Ints) -> None:
 
 
 @inlined
+def _lanes_of(mask: int) -> int:
+    """Mark the lanes whose items a row has."""
+    lanes = below(LANES)
+    for item in range(LANE_ITEMS):
+        lanes &= ~LANES_WITH[item] | -(mask >> item & 1)
+    return lanes
+
+
+@inlined
+def _sums_by_lane(prefix: int, utilities: Ints) -> Any:
+    sums = splat(prefix)
+    for item in range(LANE_ITEMS):
+        sums = add(sums, only(LANES_WITH[item], splat(utilities[item])))
+    return sums
+
+
+@inlined
+def _add_rows_everywhere(level: Level, node: Node, width: int, cell_items: int, table: Ints) -> None:
+    """Add each row to every cell whose items it has. That needs no spreading, and is quicker for a few rows."""
+    for cell in range(1 << cell_items):
+        store(table, cell * CELL + COUNTS, splat(0))
+        store(table, cell * CELL + UTILITIES, splat(0))
+    stride = whole_vectors(node.width)
+    for row in range(node.rows):
+        mask, utilities = level.masks[row] & below(width), level.utilities[row * stride :]
+        lanes, items, cell = _lanes_of(mask), mask >> LANE_ITEMS, 0
+        counts, sums = only(lanes, splat(level.weights[row])), _sums_by_lane(level.prefixes[row], utilities)
+        earned = table[ITEMS] = 0  # what a cell's items earn in this row is kept in its spare room
+        while True:
+            _add_to(table, cell * CELL + COUNTS, counts)
+            _add_to(table, cell * CELL + UTILITIES, only(lanes, add(sums, splat(earned))))
+            cell = (cell - items) & items  # the next subset
+            if cell == 0:
+                break
+            earned = table[(cell & (cell - 1)) * CELL + ITEMS] + utilities[LANE_ITEMS + lowest_bit(cell)]
+            table[cell * CELL + ITEMS] = earned
+
+
+@inlined
 def _add_rows(level: Level, node: Node, width: int, cell_items: int, table: Ints) -> None:
     for at in range(0, CELL << cell_items, LANES):
         store(table, at, splat(0))
     stride = whole_vectors(node.width)
     for row in range(node.rows):
         mask, utilities = level.masks[row] & below(width), level.utilities[row * stride :]
-        lanes, sums = below(LANES), splat(level.prefixes[row])
-        for item in range(LANE_ITEMS):
-            lanes &= ~LANES_WITH[item] | -(mask >> item & 1)
-            sums = add(sums, only(LANES_WITH[item], splat(utilities[item])))
+        lanes, sums = _lanes_of(mask), _sums_by_lane(level.prefixes[row], utilities)
         cell = table[(mask >> LANE_ITEMS) * CELL :]
         _add_to(cell, COUNTS, only(lanes, splat(level.weights[row])))
         _add_to(cell, UTILITIES, only(lanes, sums))

@@ -5,14 +5,15 @@ items that passed. It bounds the rows again without the others, and sums all tha
 """
 
 from huim.compiled import inlined
-from huim.compiled.primitives import bit_length
+from huim.compiled.primitives import LANES, at_least, bit_length, load, lowest_bit, prefetch, splat, store
 from huim.search.projection.choose import DROPPED
-from huim.search.projection.entries import LOW_HALF, list_entries, list_kept, sum_gains
+from huim.search.projection.entries import LOW_HALF, list_kept, sum_gains
+from huim.search.projection.sparse import AHEAD
 from huim.search.projection.state import Constraints, Level, Node, Work, set_candidate
-from huim.support.arrays import Ints
+from huim.support.arrays import Array, Ints
 
-FEW = 11  # so few candidates are searched sooner than they are tallied again
-LONG_ROW = 24  # from this mean length, a loop over each row is quicker than a list of all entries
+FEW = 8  # so few candidates are searched sooner than they are tallied again
+SCAN = 16  # how many sums are scanned by vectors in the time that one entry is looked up
 
 
 @inlined
@@ -48,48 +49,52 @@ def _first_pass(level: Level, node: Node, work: Work, width: int) -> Ints:
     A row's bound and weight share a word, so that one addition sums both. If they do not fit, the bound loses
     its low bits and is rounded up.
     """
-    picks, sums, packed, met = work.picks[: node.picked], work.sums, work.keys, work.spare
-    count_bits = bit_length(node.count)
+    picks, sums, count_bits = work.picks[: node.picked], work.sums, bit_length(node.count)
     shift, entries = max(0, bit_length(node.bound) + count_bits - 61), 0
     for i, pick in enumerate(picks):
-        packed[i] = -(-pick.bound >> shift) << count_bits | pick.weight
+        prefetch(level.items, picks[min(i + AHEAD, len(picks) - 1)].begin)
+        packed = -(-pick.bound >> shift) << count_bits | pick.weight
+        for item in level.items[pick.begin : pick.begin + pick.end]:
+            sums[item] += packed
         entries += pick.end
-    node.entries = entries
-    if entries >= max(LONG_ROW * len(picks), 2 * width):
-        for i, pick in enumerate(picks):
-            both = packed[i]
-            for item in level.items[pick.begin : pick.begin + pick.end]:
-                sums[item] += both
-        for item in range(width):
-            met[item] = item
-    else:
-        width = _sum_listed(level, node, work)
-    least, support, counts, passed = node.floor >> shift << count_bits, node.support, (1 << count_bits) - 1, 0
-    for item in met[:width]:
-        both, sums[item] = sums[item], 0
-        met[passed], work.ordered[passed] = item, both
-        passed += (both >= least) & (both & counts >= support)
-    for i, both in enumerate(work.ordered[: min(passed, FEW)]):
-        bound = min(node.bound, both >> count_bits << shift)
-        set_candidate(work.candidates[i], met[i], node.below, bound, both & counts, 0)
-    return met[:passed]
+    node.entries, least = entries, max(1, node.floor >> shift << count_bits)
+    high = _take_all(sums, width, least, work) if width <= SCAN * entries else _take_met(level, picks, least, work)
+    passed = 0
+    for i in range(high):
+        item, count = work.spare[i], work.ordered[i] & (1 << count_bits) - 1
+        if passed < FEW:
+            bound = min(node.bound, work.ordered[i] >> count_bits << shift)
+            set_candidate(work.candidates[passed], item, node.below, bound, count, 0)
+        work.spare[passed] = item
+        passed += count >= node.support
+    return work.spare[:passed]
 
 
 @inlined
-def _sum_listed(level: Level, node: Node, work: Work) -> int:
-    """Add the packed rows to their items' sums. List the items in `spare`, and return how many there are."""
-    sums, packed, met, n_met, first = work.sums, work.keys, work.spare, 0, 0
-    while first < node.picked:
-        last, listed = list_entries(level, node, first, work, work.entries)
-        for entry in work.entries[:listed]:
-            item = level.items[entry & LOW_HALF]
-            before = sums[item]
-            sums[item], met[n_met] = before + packed[entry >> 32], item
-            n_met += before == 0
-        if first == 0 and last == node.picked:
-            node.listed = listed
-        first = last
-    return n_met
+def _take_all(sums: Ints, width: int, least: int, work: Work) -> int:
+    """Clear the sums. List the high ones in `ordered` and their items in `spare`, and return how many."""
+    listed = 0
+    for lane in range(0, width, LANES):
+        high = at_least(load(sums, lane), splat(least))
+        while high:
+            item = lane + lowest_bit(high)
+            work.spare[listed], work.ordered[listed] = item, sums[item]
+            listed += 1
+            high &= high - 1
+        store(sums, lane, splat(0))
+    return listed
+
+
+@inlined
+def _take_met(level: Level, picks: Array, least: int, work: Work) -> int:
+    """The same, where the rows have few of the level's items."""
+    listed = 0
+    for pick in picks:
+        for item in level.items[pick.begin : pick.begin + pick.end]:
+            work.spare[listed], work.ordered[listed] = item, work.sums[item]
+            listed += work.sums[item] >= least
+            work.sums[item] = 0
+    return listed
 
 
 @inlined

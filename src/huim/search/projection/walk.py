@@ -105,6 +105,8 @@ def _is_out_of_reach(level: Level, parent: Node, node: Node, constraints: Constr
     if parent.layout == BASKETS or (parent.layout == DENSE and not constraints.limited):
         return False
     if node.adds:
+        while node.at and level.bounds[node.below] < node.floor and node.below > parent.tail:
+            node.below = parent.branch = node.below - 1
         return bool(level.bounds[node.below] < node.floor)
     while node.below and level.bounds[node.below - 1] < node.floor:
         node.below -= 1

@@ -30,7 +30,7 @@ def new_work(
         entries=scratch(entries),
         new_items=scratch(entries, np.int32),
         row_ends=scratch(entries, np.int32),
-        sums=padded_zeros(items),
+        sums=padded_zeros(items + LANES),
         tallies=np.zeros(items, TALLY),
         candidates=scratch(items, CANDIDATE),
         sources=padded_zeros(items),
