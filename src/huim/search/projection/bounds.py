@@ -13,7 +13,7 @@ from huim.compiled.primitives import (
     store,
     total,
 )
-from huim.search.projection.sparse import AHEAD
+from huim.search.projection.entries import AHEAD
 from huim.search.vectors import gains_of
 from huim.support.arrays import Array, Ints
 

@@ -19,7 +19,7 @@ from huim.compiled.primitives import (
     store,
     total,
 )
-from huim.search.projection.entries import LOW_HALF, list_kept
+from huim.search.projection.entries import prefetch_row
 from huim.search.projection.rows import find_row, slots_for
 from huim.search.projection.state import Constraints, Level, Node, Work, set_candidate, whole_vectors
 from huim.support.arrays import Array, Codes, Ints
@@ -115,25 +115,25 @@ def _place_row(child: Level, pick: Node, mask: int, live: int, rows: int, slots:
 def build_from_lists(parent: Level, child: Level, node: Node, work: Work) -> None:
     """Fill a dense level from the picked rows of a sparse one.
 
-    A run of picks at a time: give each its mask, find it a row, and then add its entries to that row. From
-    the second step on, a pick's `begin` is where its new row starts.
+    Each row is first spread over a vector of 64. The entries that are dropped all go to its last place, and
+    to the sign bit of the mask.
     """
     slots, stride, live = slots_for(work.slots, node.picked), whole_vectors(node.width), below(node.live)
-    rows = first = 0
-    while first < node.picked:
-        first, entries = list_kept(parent, node, first, work)
-        cleared = rows * stride
-        for number in _set_masks(parent, entries, live, work):
-            pick = work.picks[number]
-            row = _place_row(child, pick, pick.mask, live, rows, slots)
-            rows += row == rows
-            pick.begin = row * stride
-        for lane in range(cleared, rows * stride, LANES):
-            store(child.utilities, lane, splat(0))
-        for entry in entries:
-            pick, place = work.picks[entry >> 32], entry & LOW_HALF
-            if pick.mask & live:
-                child.utilities[pick.begin + work.targets[parent.items[place]]] += parent.utilities[place]
+    spread, targets, picks, rows = work.spare, work.targets, work.picks[: node.picked], 0
+    for lane in range(0, stride, LANES):
+        store(spread, lane, splat(0))
+    for i, pick in enumerate(picks):
+        prefetch_row(parent, picks, i)
+        mask, utilities = 0, parent.utilities[pick.begin :]
+        for entry, item in enumerate(parent.items[pick.begin : pick.begin + pick.end]):
+            new = targets[item] & WIDEST
+            mask, spread[new] = mask | 1 << new, utilities[entry]
+        row = _place_row(child, pick, mask & below(WIDEST), live, rows, slots)
+        for lane in range(0, stride, LANES):
+            so_far = only(-(row < rows), load(child.utilities, row * stride + lane))
+            store(child.utilities, row * stride + lane, add(so_far, load(spread, lane)))
+            store(spread, lane, splat(0))
+        rows += (row == rows) & (mask & live != 0)
     node.rows = rows
 
 
@@ -144,20 +144,6 @@ def copy_row(parent: Level, pick: Node, child: Level) -> None:
     for item in range(pick.stop):
         child.codes[item] = parent.codes[parent.items[pick.begin + item]]
         child.utilities[item] = parent.utilities[pick.begin + item]
-
-
-@inlined
-def _set_masks(parent: Level, entries: Ints, live: int, work: Work) -> Ints:
-    """Give the picks their masks, and list those that have a live item. A pick's entries are adjacent."""
-    listed, previous, mask = 0, -1, 0
-    for entry in entries:
-        number, bit = entry >> 32, 1 << work.targets[parent.items[entry & LOW_HALF]]
-        mask &= -(number == previous)  # start afresh at a new pick
-        work.keys[listed] = number
-        listed += (mask & live == 0) & (bit & live != 0)  # at its first live item
-        mask |= bit
-        work.picks[number].mask, previous = mask, number
-    return work.keys[:listed]
 
 
 @inlined

@@ -11,11 +11,20 @@ later steps of a visit read only what the earlier ones have left.
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import LANES, add, lane_numbers, prefetch, splat, store
 from huim.search.projection.state import Level, Node, Work
-from huim.support.arrays import Codes, Ints
+from huim.support.arrays import Array, Codes, Ints
 
 LOW_HALF = 2**32 - 1
 AT_ONCE, KEPT_AT_ONCE = 2**10, 2**15
 UNLISTED = -1
+AHEAD = 16  # a large level is read at random, so rows are fetched this long before they are needed
+
+
+@inlined
+def prefetch_row(level: Level, picks: Array, number: int) -> None:
+    """Start to fetch the row of a pick that comes a while after this one."""
+    later = picks[min(number + AHEAD, len(picks) - 1)]
+    prefetch(level.items, later.begin)
+    prefetch(level.utilities, later.begin)
 
 
 @inlined

@@ -7,7 +7,7 @@ only its own rows. Two numbers that travel together share a word, as `high << 32
 from huim.compiled import compiled, inlined
 from huim.compiled.primitives import HALF_LANES, count_bits, halves_below, prefetch
 from huim.search.projection.dense import WIDEST
-from huim.search.projection.entries import LOW_HALF, list_kept
+from huim.search.projection.entries import AHEAD, LOW_HALF, list_kept
 from huim.search.projection.rows import GOLDEN, find_row, slots_for
 from huim.search.projection.state import Level, Node, Work, segment_of
 from huim.search.vectors import sort_distinct
@@ -17,7 +17,6 @@ MOST_COUNTED = 256  # a longer row is sorted by merging
 TAKEN = -1  # the bound of a branch that `take_whole_row` has ended
 # A tail needs this many items and rows. A row must have on average one of its items, and one in every few more.
 SHORTEST_TAIL, TAIL_ROWS, TAIL_SPREAD = 3, 8, 8
-AHEAD = 16  # a large level is read at random, so rows are fetched this long before they are needed
 
 
 @inlined

@@ -7,12 +7,12 @@ items that passed. It bounds the rows again without the others, and sums all tha
 from huim.compiled import inlined
 from huim.compiled.primitives import LANES, at_least, bit_length, load, lowest_bit, prefetch, splat, store
 from huim.search.projection.choose import DROPPED
-from huim.search.projection.entries import LOW_HALF, list_kept, sum_gains
-from huim.search.projection.sparse import AHEAD
+from huim.search.projection.entries import AHEAD, LOW_HALF, list_kept, sum_gains
 from huim.search.projection.state import Constraints, Level, Node, Work, set_candidate
+from huim.search.projection.tradeoff import FEWEST_ITEMS
 from huim.support.arrays import Array, Ints
 
-FEW = 8  # so few candidates are searched sooner than they are tallied again
+FEW = FEWEST_ITEMS - 1  # so few are searched sooner than tallied again, and `tradeoff` needs no gains of them
 SCAN = 16  # how many sums are scanned by vectors in the time that one entry is looked up
 
 

@@ -64,7 +64,7 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     """Make `node` the parent's next branch, report it if it is a result, and build its level."""
     constraints = search.constraints
     node.floor = max(parent.floor, search.cutoff.utility)
-    if _is_out_of_reach(level, parent, node, constraints):
+    if _is_out_of_reach(level, parent, node, constraints, work.depth[0] > 0):
         return LEAF
     work.visited[0] += 1
     _extend_path(level, parent, node, work, constraints)
@@ -100,12 +100,12 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
 
 
 @inlined
-def _is_out_of_reach(level: Level, parent: Node, node: Node, constraints: Constraints) -> bool:
-    """Judge the branch by the level's bounds. A tail is cut down to its first branch that is within reach."""
+def _is_out_of_reach(level: Level, parent: Node, node: Node, constraints: Constraints, is_own: bool) -> bool:
+    """Judge the branch by the level's bounds. In a thread's own level, or a tail, skip to one within reach."""
     if parent.layout == BASKETS or (parent.layout == DENSE and not constraints.limited):
         return False
     if node.adds:
-        while node.at and level.bounds[node.below] < node.floor and node.below > parent.tail:
+        while is_own and level.bounds[node.below] < node.floor and node.below > parent.tail:
             node.below = parent.branch = node.below - 1
         return bool(level.bounds[node.below] < node.floor)
     while node.below and level.bounds[node.below - 1] < node.floor:

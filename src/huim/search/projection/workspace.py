@@ -39,7 +39,7 @@ def new_work(
         slots=scratch(MOST_SLOTS, np.int32),
         keys=scratch(rows),
         table=scratch(TABLE_SIZE),
-        spare=scratch(items + 4 * LANES),
+        spare=scratch(items + 8 * LANES),
         ordered=padded_zeros(items),
         flow=_new_flow(rows),
         cover=None if by_item is None else new_cover(*by_item, depth),
