@@ -21,6 +21,7 @@ from math import comb, isqrt, log
 import numpy as np
 
 from huim.search.best import Best
+from huim.search.categories import depths_of
 from huim.search.data import MAX_TOTAL, Baskets, Found
 from huim.search.engine import Cutoff
 from huim.search.goal import Goal
@@ -141,10 +142,11 @@ def scouted_items(baskets: Baskets, totals: ItemTotals, goal: Goal) -> Flags | N
     That pays where baskets are long: there a slightly low guess is very costly, and the best itemsets are
     mostly of the items that earn the most.
     """
-    if totals.longest <= LONG_BASKET + len(goal.include):
+    long = LONG_BASKET * (1 if goal.parents is None else 1 + depths_of(goal.parents).max(initial=0))
+    if totals.longest <= long + len(goal.include):
         return None
     lengths = np.diff(baskets.starts).astype(float)
-    if (lengths * lengths).sum() <= LONG_BASKET * lengths.sum():  # the mean over entries
+    if (lengths * lengths).sum() <= long * lengths.sum():  # the mean over entries
         return None
     room, size = goal.max_length - len(goal.include), LONG_BASKET
     while sum(comb(size, length) for length in range(min(size, room) + 1)) > MOST_SCOUTED:

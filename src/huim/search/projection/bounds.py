@@ -8,12 +8,12 @@ from huim.compiled.primitives import (
     count_bits,
     larger,
     load_rest,
-    prefetch,
     splat,
     store,
     total,
 )
-from huim.search.projection.entries import AHEAD
+from huim.search.projection.entries import prefetch_row
+from huim.search.projection.state import Level
 from huim.search.vectors import gains_of
 from huim.support.arrays import Array, Ints
 
@@ -21,14 +21,12 @@ FEW = 5  # up to this many largest gains are found by vectors, and more by a hea
 
 
 @compiled
-def bound_within(picks: Array, utilities: Ints, room: int, largest: Ints) -> int:
+def bound_within(picks: Array, level: Level, room: int, largest: Ints) -> int:
     """Bound each row by its `room` largest gains, and return the sum. `largest` is room to work in."""
     bound = 0
     for i, pick in enumerate(picks):
-        later = picks[min(i + AHEAD, len(picks) - 1)]
-        prefetch(utilities, later.begin)
-        prefetch(utilities, later.begin + later.stop)
-        row = utilities[pick.begin : pick.begin + pick.stop]
+        prefetch_row(level, picks, i)
+        row = level.utilities[pick.begin : pick.begin + pick.stop]
         if len(row) <= room:
             gains, least = gains_of(row), 0
         elif 0 < room <= FEW:

@@ -25,6 +25,8 @@ def prefetch_row(level: Level, picks: Array, number: int) -> None:
     later = picks[min(number + AHEAD, len(picks) - 1)]
     prefetch(level.items, later.begin)
     prefetch(level.utilities, later.begin)
+    prefetch(level.items, later.begin + later.stop)
+    prefetch(level.utilities, later.begin + later.stop)
 
 
 @inlined

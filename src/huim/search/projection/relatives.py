@@ -10,6 +10,7 @@ from huim.compiled import inlined, kernel
 from huim.search.categories import Tree, conflict
 from huim.search.projection.choose import score_shift
 from huim.search.projection.dense import marked_gains
+from huim.search.projection.entries import prefetch_row
 from huim.search.projection.state import DENSE, OUT, Level, Node, Work, level_of
 from huim.support.arrays import Array, Codes, Ints
 
@@ -25,7 +26,9 @@ def bound_once(
     is_covered = node.adds != 0 and level.covered[item] != 0
     for other in range(item if parent.layout == DENSE else 0):
         counted |= (1 - level.covered[other]) << other
-    for pick in work.picks[: node.picked]:
+    picks = work.picks[: node.picked]
+    for i, pick in enumerate(picks):
+        prefetch_row(level, picks, i)
         bound = pick.prefix - (max(0, level.utilities[pick.begin + pick.stop]) if is_covered else 0)
         if parent.layout == DENSE:
             bound += marked_gains(level.utilities[pick.begin :], counted)

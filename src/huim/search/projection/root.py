@@ -50,9 +50,7 @@ def build_root(
 
 
 @kernel
-def _build_segment(
-    baskets: Level, root: Array, memory: Ints, segment: int, work: Work, shortest: int
-) -> int:
+def _build_segment(baskets: Level, root: Array, memory: Ints, segment: int, work: Work, shortest: int) -> int:
     level, node = segment_of(level_of(root[0], memory), root[0], segment), work.nodes[0]
     node.picked, node.listed = sparse.pick_baskets(baskets, work.picks, shortest), UNLISTED
     sparse.build_lists(baskets, level, node, work, baskets.starts[0])

@@ -15,8 +15,8 @@ from huim.support.arrays import Array, Codes, Ints
 
 MOST_COUNTED = 256  # a longer row is sorted by merging
 TAKEN = -1  # the bound of a branch that `take_whole_row` has ended
-# A tail needs this many items and rows. A row must have on average one of its items, and one in every few more.
-SHORTEST_TAIL, TAIL_ROWS, TAIL_SPREAD = 3, 8, 8
+# A tail needs this many items and rows, and an average row has about one in `TAIL_SPREAD` of its items.
+SHORTEST_TAIL, TAIL_ROWS, TAIL_SPREAD = 3, 8, 4
 
 
 @inlined
@@ -63,7 +63,7 @@ def dense_tail(level: Level, node: Node) -> int:
         for segment in range(node.segments):
             starts = level.occurrence_starts[segment * (node.width + 1) :]
             entries += starts[size] - starts[0]
-        if TAIL_SPREAD * entries >= node.rows * (size + TAIL_SPREAD):
+        if TAIL_SPREAD * entries >= node.rows * (size + 2):
             tail = size
     return tail
 

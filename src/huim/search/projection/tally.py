@@ -58,7 +58,11 @@ def _first_pass(level: Level, node: Node, work: Work, width: int) -> Ints:
             sums[item] += packed
         entries += pick.end
     node.entries, least = entries, max(1, node.floor >> shift << count_bits)
-    high = _take_all(sums, width, least, work) if width <= SCAN * entries else _take_met(level, picks, least, work)
+    high = (
+        _take_all(sums, width, least, work)
+        if width <= SCAN * entries
+        else _take_met(level, picks, least, work)
+    )
     passed = 0
     for i in range(high):
         item, count = work.spare[i], work.ordered[i] & (1 << count_bits) - 1

@@ -22,12 +22,12 @@ def can_win_tie(parent: Level, node: Node, work: Work, constraints: Constraints,
         return True
     if room <= 0 or len(last) < min_length:
         return False
-    if bound_within(picks, parent.utilities, room, work.spare) < node.floor:
+    if bound_within(picks, parent, room, work.spare) < node.floor:
         return False
     if room > node.live:
         return True
     may_be_shorter = room > 1 and len(last) > min_length
-    if may_be_shorter and bound_within(picks, parent.utilities, room - 1, work.spare) >= node.floor:
+    if may_be_shorter and bound_within(picks, parent, room - 1, work.spare) >= node.floor:
         return True
     return _may_sort_before(parent, node, work, last)
 

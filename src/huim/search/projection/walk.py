@@ -181,7 +181,7 @@ def _measure(level: Level, parent: Node, node: Node, search: Search, work: Work)
         node.picked = sparse.pick_baskets(level, work.picks, shortest)
     picks, is_short = work.picks[: node.picked], constraints.limited and node.room < item
     if is_short or (parent.layout != DENSE and not constraints.nested):
-        node.bound = bound_within(picks, level.utilities, node.room, work.spare)
+        node.bound = bound_within(picks, level, node.room, work.spare)
     elif not constraints.nested:
         node.bound = dense.bound_rows(picks, level.utilities, item)
     relatives.bound_once(search.tree, level, parent, node, work, is_short)
