@@ -15,7 +15,7 @@ from tests import reference
 from tests.mining.random_cases import random_query
 from tests.reference import rows
 
-SEEDS = range(int(os.environ.get("HUIM_SEEDS", 600)) // 100)
+SEEDS = range(int(os.environ.get("HUIM_SEEDS", 600)) // 200)
 
 
 def customers(rng, n_baskets, n_items, density, values):

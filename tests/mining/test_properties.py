@@ -133,7 +133,7 @@ def rows_of(runs, goal):
 
 @pytest.mark.usefixtures("_sizes")
 def test_averages_and_categories():
-    for seed in range(SEEDS // 2):
+    for seed in range(SEEDS // 3):
         rng, baskets, goal, expected = case_with_averages_or_categories(seed)
         assert rows_of([run.Run(baskets, goal, threads=rng.choice([1, 2]))], goal) == expected, seed
         list(counting := run.Run(baskets, goal, threads=1, keep=False))

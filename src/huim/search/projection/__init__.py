@@ -10,11 +10,14 @@ one item of one row. A level numbers its items from 0 and branches on the highes
 Visiting a branch takes four steps:
 
 1. *Pick* the rows that have the item, and bound what each could earn (`sparse`, `dense`, `bounds`).
-2. *Tally* those bounds per item. The items whose tally is high enough are the *candidates*.
-3. Choose and order the candidates that stay (`choose`).
+2. *Tally* those bounds per item. The items whose tally is high enough are the *candidates* (`tally`).
+3. Choose and order the candidates that stay (`choose`). Options drop more (`columns`, `bond`, `closure`,
+   `relatives`), and `tradeoff` or `ties` may end the branch.
 4. Build the new level: as lists if it is wide (`sparse`), or else as bit masks and vectors (`dense`).
 
-All subsets of a dense level's last few items are summed at once (`table`). `walk` holds the loop.
+A level's *tail* is its lowest items, which are searched as one branch. All subsets of a dense level's tail are
+summed at once (`table`). A sparse level's tail is its commonest items, and becomes a dense level with the same
+path. `walk` holds the loop.
 
 For closed itemsets a level also keeps *witnesses*: items that were branched on before. They are numbered
 after the *live* items and never added. A node whose rows all have a witness is not closed, nor is any node

@@ -14,7 +14,7 @@ from huim.search.projection.state import Level, Node, Work
 from huim.support.arrays import Array, Codes, Ints
 
 LOW_HALF = 2**32 - 1
-AT_ONCE, KEPT_AT_ONCE = 2**10, 2**15
+AT_ONCE, KEPT_AT_ONCE = 2**10, 2**15  # about how many entries are filtered, and then handed on, at a time
 UNLISTED = -1
 AHEAD = 16  # a large level is read at random, so rows are fetched this long before they are needed
 
@@ -30,7 +30,7 @@ def prefetch_row(level: Level, picks: Array, number: int) -> None:
 
 
 @inlined
-def list_entries(level: Level, node: Node, first: int, work: Work, entries: Ints) -> tuple[int, int]:
+def _list_entries(level: Level, node: Node, first: int, work: Work, entries: Ints) -> tuple[int, int]:
     """List the entries of some picks from `first` on. Return the next pick, and how many were listed.
 
     Two vectors are written whatever a row's length, and the next row overwrites the excess.
@@ -57,7 +57,7 @@ def list_kept(level: Level, node: Node, first: int, work: Work) -> tuple[int, In
     if node.listed != UNLISTED:
         last, kept = node.picked, _keep(work.entries[: node.listed], level.items, work.targets)
     while last < node.picked and kept < KEPT_AT_ONCE:
-        last, listed = list_entries(level, node, last, work, work.entries[kept:])
+        last, listed = _list_entries(level, node, last, work, work.entries[kept:])
         kept += _keep(work.entries[kept : kept + listed], level.items, work.targets)
     if first == 0 and last == node.picked:
         node.listed = kept

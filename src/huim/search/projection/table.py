@@ -107,7 +107,7 @@ def _sums_by_lane(prefix: int, utilities: Ints) -> Any:
 
 @inlined
 def _add_rows_everywhere(level: Level, node: Node, width: int, cell_items: int, table: Ints) -> None:
-    """Add each row to every cell whose items it has. That needs no spreading, and is quicker for a few rows."""
+    """Add each row to every cell whose items it has. It needs no spreading, so is quicker for a few rows."""
     for cell in range(1 << cell_items):
         store(table, cell * CELL + COUNTS, splat(0))
         store(table, cell * CELL + UTILITIES, splat(0))

@@ -6,7 +6,7 @@ its items. Where a row lacks an item, one of the two must go, so what goes is a 
 and weighs at least as much as any flow along them that stays within the shares. That much comes off the
 bound, up to half of it.
 
-The flow from a row to an item is `row.scale * item.scale`, and the two are fitted in turn (Sinkhorn's
+The flow from a row to an item is the product of their two *scales*, which are fitted in turn (Sinkhorn's
 iteration). Every step gives a valid flow, and a few come close to the largest.
 """
 
@@ -21,9 +21,10 @@ from huim.search.projection.dense import marked_gains
 from huim.search.projection.entries import LOW_HALF, UNLISTED, list_kept, sum_gains
 from huim.search.projection.state import DENSE, Flow, Level, Node, Work
 
-MOST_ITEMS = 16 * FLOAT_LANES
+MOST_ITEMS, MOST_ROWS = 16 * FLOAT_LANES, 2**18  # what there is room for
 FEWEST_ITEMS, FEWEST_ROWS = 12, 16  # a smaller level is searched sooner than it is bounded
 MOST_STEPS = 8
+# A try costs one credit, and a success earns `REWARD`. Without credit, one node in `RETRY` is still tried.
 REWARD, MOST_CREDIT, RETRY = 4, 64, 32
 ROUNDING = 2.0**-22  # more than a float loses in one operation
 
@@ -31,7 +32,9 @@ ROUNDING = 2.0**-22  # more than a float loses in one operation
 @inlined
 def is_worth_trying(node: Node) -> bool:
     return bool(
-        FEWEST_ITEMS <= node.live <= MOST_ITEMS and node.picked >= FEWEST_ROWS and node.utility < node.floor
+        FEWEST_ITEMS <= node.live <= MOST_ITEMS
+        and FEWEST_ROWS <= node.picked <= MOST_ROWS
+        and node.utility < node.floor
     )
 
 
@@ -102,7 +105,7 @@ def _share_lists(level: Level, node: Node, work: Work, groups: int, unit: float,
         first = last
     for source in work.sources[: node.live]:
         work.targets[source] = DROPPED
-    if node.live < node.width:
+    if node.live < node.width:  # the list has lost the witnesses
         node.listed = UNLISTED
 
 

@@ -101,7 +101,7 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
 
 @inlined
 def _is_out_of_reach(level: Level, parent: Node, node: Node, constraints: Constraints, is_own: bool) -> bool:
-    """Judge the branch by the level's bounds. In a thread's own level, or a tail, skip to one within reach."""
+    """Judge the branch by the level's bounds. In a thread's own level or a tail, skip to one in reach."""
     if parent.layout == BASKETS or (parent.layout == DENSE and not constraints.limited):
         return False
     if node.adds:

@@ -9,7 +9,7 @@ from huim.search.projection.entries import AT_ONCE, KEPT_AT_ONCE
 from huim.search.projection.rows import MOST_SLOTS
 from huim.search.projection.state import CANDIDATE, NODE, PICK, TALLY, Flow, Work
 from huim.search.projection.table import TABLE_SIZE
-from huim.search.projection.tradeoff import MOST_CREDIT, MOST_ITEMS
+from huim.search.projection.tradeoff import MOST_CREDIT, MOST_ITEMS, MOST_ROWS
 from huim.search.scratch import padded_zeros, scratch
 from huim.support.arrays import Ints
 
@@ -41,7 +41,7 @@ def new_work(
         table=scratch(TABLE_SIZE),
         spare=scratch(items + 8 * LANES),
         ordered=padded_zeros(items),
-        flow=_new_flow(rows),
+        flow=_new_flow(min(rows, MOST_ROWS)),
         cover=None if by_item is None else new_cover(*by_item, depth),
     )
 
