@@ -2,8 +2,8 @@
 
     python benchmarks/hard.py DATA [--before SRC]
 
-DATA is a folder with hard/cases.json. SRC is the `src` folder of another version, to time beside this one. The
-exit code is 1 if any answer differs from the recorded one.
+DATA is a folder with hard/cases.json. SRC is the `src` folder of another version, to time beside this one.
+The exit code is 1 if any answer differs from the recorded one.
 """
 
 import argparse

@@ -32,7 +32,8 @@ def random_values(rng):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_many_rows_that_each_lack_a_few_items(seed):
+def test_many_rows_that_each_lack_a_few_items(seed, monkeypatch):
+    monkeypatch.setattr("huim.search.projection.engine.LONG_BASKET", 0)
     rng = random.Random(seed)
     baskets = customers(rng, 45, 16, 0.55, random_values(rng))
     for query in ({"top_k": 3}, {"top_k": 20, "kind": "closed"}, {"top_k": 5, "min_length": 4}):

@@ -1,7 +1,8 @@
 """Processor operations that Python has no word for: bit counts, atomics, and vectors.
 
 They are written as portable LLVM instructions, which become AVX-512, AVX2 or NEON code as the machine allows.
-A vector is eight int64, and a `mask` picks its lanes by the low bits. Each function's body emits the instructions.
+A vector is eight int64, and a `mask` picks its lanes by the low bits. Each function's body emits the
+instructions.
 """
 
 from collections.abc import Callable

@@ -65,7 +65,7 @@ class Descent:
         grade = min(utility * self._longest, self._high - 1)
         if self._goal.kind == "all":  # those itemsets are results
             self._low = max(self._low, grade)
-        if 2 * grade >= self._guess:
+        if grade >= (self._guess if self._is_near else self._guess // 2):
             self._guess, self._is_near = max(grade, self._low), True
 
     @property

@@ -15,9 +15,9 @@ Visiting a branch takes four steps:
    `relatives`), and `tradeoff` or `ties` may end the branch.
 4. Build the new level: as lists if it is wide (`sparse`), or else as bit masks and vectors (`dense`).
 
-A level's *tail* is its lowest items, which are searched as one branch. All subsets of a dense level's tail are
-summed at once (`table`). A sparse level's tail is its commonest items, and becomes a dense level with the same
-path. `walk` holds the loop.
+A level's *tail* is its lowest items, which are searched as one branch. All subsets of a dense level's tail
+are summed at once (`table`). A sparse level's tail is its commonest items, and becomes a dense level with the
+same path. `walk` holds the loop.
 
 For closed itemsets a level also keeps *witnesses*: items that were branched on before. They are numbered
 after the *live* items and never added. A node whose rows all have a witness is not closed, nor is any node

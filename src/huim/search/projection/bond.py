@@ -47,10 +47,8 @@ def _set_bits(baskets: Baskets, last: Ints, places: Ints, words: Ints) -> None:
 
 
 @inlined
-def support_needed(cover: Cover | None, path: Ints, constraints: Constraints) -> int:
+def support_needed(cover: Cover, path: Ints, constraints: Constraints) -> int:
     """Return the least count of a result that has these items. The cover is then theirs."""
-    if cover is None:
-        return constraints.min_support
     if not constraints.bonded:
         return constraints.min_support
     numerator, denominator, more = constraints.bond
@@ -59,10 +57,8 @@ def support_needed(cover: Cover | None, path: Ints, constraints: Constraints) ->
 
 
 @inlined
-def drop_loose(cover: Cover | None, codes: Codes, node: Node, work: Work, constraints: Constraints) -> None:
+def drop_loose(cover: Cover, codes: Codes, node: Node, work: Work, constraints: Constraints) -> None:
     """Drop the candidates with which the path lacks the bond. They then count in no bound below."""
-    if cover is None:
-        return
     numerator, denominator, more = constraints.bond
     size = cover.sizes[node.length]
     for candidate in work.candidates[: node.candidates]:
@@ -75,10 +71,8 @@ def drop_loose(cover: Cover | None, codes: Codes, node: Node, work: Work, constr
 
 
 @inlined
-def is_free(cover: Cover | None, code: int, node: Node, constraints: Constraints) -> bool:
+def is_free(cover: Cover, code: int, node: Node, constraints: Constraints) -> bool:
     """Tell whether an item that all the node's baskets have can be added to any result below at no cost."""
-    if cover is None:
-        return True
     return node.support >= constraints.free_support or not _adds_more(cover, code, 0)
 
 

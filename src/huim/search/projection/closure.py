@@ -1,6 +1,6 @@
 """Closed and maximal itemsets: the items that a result must have if all its baskets have them.
 
-`closes` marks those items by code. It is None in the kernel for other queries, which then lacks this code.
+`closes` marks those items by code.
 """
 
 from huim.compiled import inlined
@@ -12,25 +12,18 @@ from huim.support.arrays import Codes, Flags
 
 
 @inlined
-def mark_closure(
-    closes: Flags | None, codes: Codes, item: int, node: Node, search: Search, work: Work
-) -> bool:
+def mark_closure(closes: Flags, codes: Codes, node: Node, search: Search, work: Work) -> bool:
     """Mark as needed the candidates that close the node. Return False if one of them is a witness."""
-    if closes is None:
-        return True
-    constraints = search.constraints
-    for candidate in work.candidates[: node.candidates]:
+    constraints, item = search.constraints, node.below
+    for candidate in work.candidates[: node.candidates if constraints.closing else 0]:
         code = codes[candidate.item]
         if candidate.count < node.count or candidate.item == item or not closes[code]:
             continue
         # An itemset without the item is only less than maximal if adding it gives another result.
-        if (
-            constraints.maximal
-            and constraints.bonded
-            and not bond.is_free(work.cover, code, node, constraints)
-        ):
+        may_loosen = constraints.maximal and constraints.bonded
+        if work.cover is not None and may_loosen and not bond.is_free(work.cover, code, node, constraints):
             continue
-        if relatives.has_relative(search.tree, code, codes, node, work):
+        if search.tree is not None and relatives.has_relative(search.tree, code, codes, node, work):
             continue
         if candidate.role != LIVE:
             return False
@@ -39,22 +32,16 @@ def mark_closure(
 
 
 @inlined
-def keep_witnesses(closes: Flags | None, codes: Codes, item: int, node: Node, work: Work) -> None:
+def keep_witnesses(closes: Flags, codes: Codes, node: Node, work: Work) -> None:
     """Keep the candidates that cannot be added, but could still show that an itemset below lacks them."""
-    if closes is None:
-        return
     for candidate in work.candidates[: node.candidates]:
-        if candidate.role == OUT and candidate.item != item and closes[codes[candidate.item]]:
+        if candidate.role == OUT and candidate.item != node.below and closes[codes[candidate.item]]:
             candidate.role = WITNESS
 
 
 @inlined
-def report_whole(
-    closes: Flags | None, level: Level, node: Node, search: Search, work: Work, buffer: Buffer
-) -> bool:
+def report_whole(level: Level, node: Node, search: Search, work: Work, buffer: Buffer) -> bool:
     """Report the path with all live items if that passes, for then nothing else below is maximal."""
-    if closes is None:
-        return False
     constraints, codes = search.constraints, level.codes[: node.live]
     utility, count = (
         dense.sum_full_rows(level, node) if node.layout == DENSE else sparse.sum_full_rows(level, node)
@@ -67,8 +54,8 @@ def report_whole(
         threshold = min(threshold, constraints.thresholds[code])
     if (
         not passes(utility, len(whole), threshold, constraints, search.cutoff)
-        or count < bond.support_needed(work.cover, whole, constraints)
-        or not relatives.go_together(search.tree, codes)
+        or (work.cover is not None and count < bond.support_needed(work.cover, whole, constraints))
+        or (search.tree is not None and not relatives.go_together(search.tree, codes))
     ):
         return False
     add_itemset(buffer, whole, utility, count)

@@ -27,6 +27,7 @@ from huim.support.arrays import Array, Flags, Ints
 from huim.support.machine import require_memory
 
 EFFORT = 2_000_000  # a few milliseconds
+LONG_BASKET, LONGEST_PLAIN = 16, 250  # with more items on average or at most, `tradeoff` may pay
 FIRST_ARENA = 2**18
 NOTHING = np.zeros(0, np.int64)
 NO_CODES = np.zeros(0, np.int32)
@@ -53,8 +54,9 @@ class Projection:
         self._baskets, self._totals, self._goal, self._threads = baskets, totals, goal, threads
         closes = _closing_items(totals, goal)
         self._constraints = _constraints(baskets, totals, goal, closing=bool(closes.any()))
-        # There are three kernels: a plain one, one with closures and bonds, and one with categories too.
-        is_plain = goal.kind == "all" and not goal.min_bond and tree is None
+        # There are three kernels: plain, with closures, bonds and `tradeoff`, and with categories too.
+        is_long = len(baskets.items) > LONG_BASKET * baskets.size or totals.longest > LONGEST_PLAIN
+        is_plain = goal.kind == "all" and not goal.min_bond and tree is None and not is_long
         self._by_item = None if is_plain else (NOTHING, NOTHING, NOTHING, NOTHING)
         closes_or_none, branches = None if is_plain else closes, Branches.of(NOTHING)
         self._search = Search(
@@ -224,7 +226,6 @@ def _constraints(baskets: Baskets, totals: ItemTotals, goal: Goal, closing: bool
         bounds_add_up=any_length and not nested and not totals.has_loss.any(),
         average=goal.average,
         limited=goal.average or not any_length,
-        nested=nested,
         closing=closing,
         maximal=goal.kind == "maximal",
         has_tables=goal.kind == "all" and not goal.min_bond,

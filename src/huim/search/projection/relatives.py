@@ -16,12 +16,8 @@ from huim.support.arrays import Array, Codes, Ints
 
 
 @inlined
-def bound_once(
-    tree: Tree | None, level: Level, parent: Node, node: Node, work: Work, is_bounded: bool
-) -> None:
+def bound_once(tree: Tree, level: Level, parent: Node, node: Node, work: Work, is_bounded: bool) -> None:
     """Bound the picks by their items that are not covered. If they have bounds, keep the lower of each."""
-    if tree is None:
-        return
     item, counted, node.bound = node.below, 0, 0
     is_covered = node.adds != 0 and level.covered[item] != 0
     for other in range(item if parent.layout == DENSE else 0):
@@ -41,10 +37,8 @@ def bound_once(
 
 
 @inlined
-def drop_relatives(tree: Tree | None, codes: Codes, node: Node, work: Work) -> None:
+def drop_relatives(tree: Tree, codes: Codes, node: Node, work: Work) -> None:
     """Drop the candidates that conflict with the branch's item, and put descendants before ancestors."""
-    if tree is None:
-        return
     shift = score_shift(node)
     for candidate in work.candidates[: node.candidates]:
         code = codes[candidate.item]
@@ -54,10 +48,8 @@ def drop_relatives(tree: Tree | None, codes: Codes, node: Node, work: Work) -> N
 
 
 @inlined
-def has_relative(tree: Tree | None, code: int, codes: Codes, node: Node, work: Work) -> bool:
+def has_relative(tree: Tree, code: int, codes: Codes, node: Node, work: Work) -> bool:
     """Tell whether another of the node's candidates conflicts with this code."""
-    if tree is None:
-        return False
     for candidate in work.candidates[: node.candidates]:
         other = codes[candidate.item]
         if candidate.count and other != code and conflict(tree, code, other):
@@ -66,10 +58,8 @@ def has_relative(tree: Tree | None, code: int, codes: Codes, node: Node, work: W
 
 
 @inlined
-def go_together(tree: Tree | None, codes: Codes) -> bool:
+def go_together(tree: Tree, codes: Codes) -> bool:
     """Tell whether no two of these conflict."""
-    if tree is None:
-        return True
     for i, code in enumerate(codes):
         for other in codes[:i]:
             if conflict(tree, code, other):
@@ -78,10 +68,8 @@ def go_together(tree: Tree | None, codes: Codes) -> bool:
 
 
 @inlined
-def list_conflicts(tree: Tree | None, codes: Codes) -> int:
+def list_conflicts(tree: Tree, codes: Codes) -> int:
     """Return, for up to eight codes, a byte each that marks the earlier ones that it conflicts with."""
-    if tree is None:
-        return 0
     conflicts = 0
     for i, code in enumerate(codes):
         for j, other in enumerate(codes[:i]):
@@ -90,10 +78,8 @@ def list_conflicts(tree: Tree | None, codes: Codes) -> int:
 
 
 @inlined
-def mark_covered(tree: Tree | None, level: Level, node: Node, places: Codes) -> None:
+def mark_covered(tree: Tree, level: Level, node: Node, places: Codes) -> None:
     """Fill a new level's `covered`. `places` holds leftovers for the codes that are not yet met."""
-    if tree is None:
-        return
     for item, code in enumerate(level.codes[: node.live]):
         places[code], above, is_covered = item, tree.parents[code], False
         while above >= 0 and tree.covers[above] and not is_covered:

@@ -102,7 +102,6 @@ class Constraints(NamedTuple):
     bounds_add_up: bool  # whether a bound is the plain sum of its items: no losses, no length limit
     average: bool
     limited: bool  # whether length costs something: by `average`, or a `max_length` that some basket exceeds
-    nested: bool  # whether there are categories
     closing: bool  # whether any item `closes`
     maximal: bool
     has_tables: bool  # whether an itemset passes or fails by its own utility, count and items alone
@@ -115,7 +114,7 @@ class Search(NamedTuple):
     """What the threads share, and only read.
 
     A kernel is compiled for the types of its arguments, and drops the code that a None rules out. So a
-    query without closed or maximal itemsets, a bond or categories does not wait for those to compile.
+    plain query on short baskets does not wait for closures, bonds, `tradeoff` or categories to compile.
     """
 
     baskets: Level
@@ -176,7 +175,7 @@ class Work(NamedTuple):
     table: Ints
     spare: Ints  # room for any one step, such as a sort
     ordered: Ints
-    flow: Flow
+    flow: Flow | None
     cover: Cover | None
 
 

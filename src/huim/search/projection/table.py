@@ -53,7 +53,9 @@ def list_subsets(level: Level, node: Node, search: Search, work: Work, buffer: B
         _spread(work.table, cell_items)
     work.table[COUNTS] = 0  # the path alone is no new itemset
     work.visited[0] += below(width)
-    conflicts = list_conflicts(search.tree, level.codes[:width])
+    conflicts = 0
+    if search.tree is not None:
+        conflicts = list_conflicts(search.tree, level.codes[:width])
     any_length = node.length + 1 >= constraints.min_length and width <= node.room
     is_plain = any_length and not (constraints.per_item or constraints.average or conflicts)
     if buffer.limit:

@@ -30,7 +30,7 @@ ROUNDING = 2.0**-22  # more than a float loses in one operation
 
 
 @inlined
-def is_worth_trying(node: Node) -> bool:
+def may_pay(node: Node) -> bool:
     return bool(
         FEWEST_ITEMS <= node.live <= MOST_ITEMS
         and FEWEST_ROWS <= node.picked <= MOST_ROWS
@@ -39,9 +39,9 @@ def is_worth_trying(node: Node) -> bool:
 
 
 @compiled
-def rules_out(level: Level, parent: Node, node: Node, work: Work) -> bool:
+def rules_out(flow: Flow, level: Level, parent: Node, node: Node, work: Work) -> bool:
     """Tell whether no itemset of the path and its live items reaches the floor."""
-    flow, prefixes, gains = work.flow, 0, 0
+    prefixes = gains = 0
     for pick in work.picks[: node.picked]:
         prefixes += max(0, pick.prefix)
     for source in work.sources[: node.live]:
@@ -63,9 +63,9 @@ def rules_out(level: Level, parent: Node, node: Node, work: Work) -> bool:
         own = work.candidates[work.places[level.codes[source]]].gains
         flow.item_shares[source if parent.layout == DENSE else item] = own * (1 - to_rows) * unit
     if parent.layout == DENSE:
-        _share_vectors(level, node, work, groups, unit, to_rows)
+        _share_vectors(flow, level, node, work, groups, unit, to_rows)
     else:
-        _share_lists(level, node, work, groups, unit, to_rows)
+        _share_lists(flow, level, node, work, groups, unit, to_rows)
     needed = (prefixes + gains - node.floor) * unit + (node.picked + MOST_ITEMS) * 4 * ROUNDING
     if not _can_flow(flow, node.picked, groups, needed):
         return False
@@ -74,9 +74,11 @@ def rules_out(level: Level, parent: Node, node: Node, work: Work) -> bool:
 
 
 @inlined
-def _share_vectors(level: Level, node: Node, work: Work, groups: int, unit: float, to_rows: float) -> None:
+def _share_vectors(
+    flow: Flow, level: Level, node: Node, work: Work, groups: int, unit: float, to_rows: float
+) -> None:
     """Note each row's share, and the items that it lacks, by their numbers in the dense parent."""
-    flow, live = work.flow, 0
+    live = 0
     for source in work.sources[: node.live]:
         live |= 1 << source
     for row, pick in enumerate(work.picks[: node.picked]):
@@ -87,9 +89,11 @@ def _share_vectors(level: Level, node: Node, work: Work, groups: int, unit: floa
 
 
 @inlined
-def _share_lists(level: Level, node: Node, work: Work, groups: int, unit: float, to_rows: float) -> None:
+def _share_lists(
+    flow: Flow, level: Level, node: Node, work: Work, groups: int, unit: float, to_rows: float
+) -> None:
     """The same for a sparse parent, by the items' new numbers. Witnesses are left out."""
-    flow, first = work.flow, 0
+    first = 0
     for item, source in enumerate(work.sources[: node.live]):
         work.targets[source] = item
     for word in range(node.picked * groups):

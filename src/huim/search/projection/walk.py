@@ -71,7 +71,7 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
     _measure(level, parent, node, search, work)
     if node.bound < node.floor or not _has_support(node, work, constraints):
         return LEAF
-    is_one_row = node.picked == 1 and not constraints.nested and node.adds != 0
+    is_one_row = node.picked == 1 and search.tree is None and node.adds != 0
     is_last = node.room == 0 or (is_one_row and work.picks[0].stop == 0)
     fits_table = is_one_row and parent.layout == SPARSE and work.picks[0].stop <= TABLED
     if fits_table and constraints.has_tables and not is_last:
@@ -93,9 +93,10 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
         columns.bound_branches(child, node, work, constraints)
     if node.layout == SPARSE and not constraints.closing:
         node.tail = sparse.dense_tail(child, node)
-    relatives.mark_covered(search.tree, child, node, work.places)
-    if constraints.maximal and closure.report_whole(search.closes, child, node, search, work, buffer):
-        return LEAF
+    if search.tree is not None:
+        relatives.mark_covered(search.tree, child, node, work.places)
+    if search.closes is not None and constraints.maximal:
+        return LEAF if closure.report_whole(child, node, search, work, buffer) else DESCEND
     return DESCEND
 
 
@@ -123,18 +124,19 @@ def _choose_items(level: Level, parent: Node, node: Node, search: Search, work: 
         tally.tally_items(level, node, work, item, constraints)
     if constraints.per_item:
         choose.raise_floor(node, codes, work, constraints)
-    relatives.drop_relatives(search.tree, codes, node, work)
-    if constraints.closing and not closure.mark_closure(search.closes, codes, item, node, search, work):
+    if search.tree is not None:
+        relatives.drop_relatives(search.tree, codes, node, work)
+    if search.closes is not None and not closure.mark_closure(search.closes, codes, node, search, work):
         return False
     may_jump = constraints.closing or (parent.layout != DENSE and node.candidates > dense.WIDEST)
     if may_jump and not _absorb(level, parent, node, work, constraints):
         return False
-    if constraints.bonded:
+    if work.cover is not None and constraints.bonded:
         bond.drop_loose(work.cover, codes, node, work, constraints)
     if constraints.limited:
         columns.drop_weak(node, work, constraints, search.cutoff)
-    if constraints.closing:
-        closure.keep_witnesses(search.closes, codes, item, node, work)
+    if search.closes is not None and constraints.closing:
+        closure.keep_witnesses(search.closes, codes, node, work)
     choose.order_items(node, codes, work)
     return True
 
@@ -180,11 +182,12 @@ def _measure(level: Level, parent: Node, node: Node, search: Search, work: Work)
     else:
         node.picked = sparse.pick_baskets(level, work.picks, shortest)
     picks, is_short = work.picks[: node.picked], constraints.limited and node.room < item
-    if is_short or (parent.layout != DENSE and not constraints.nested):
+    if is_short or (parent.layout != DENSE and search.tree is None):
         node.bound = bound_within(picks, level, node.room, work.spare)
-    elif not constraints.nested:
+    elif search.tree is None:
         node.bound = dense.bound_rows(picks, level.utilities, item)
-    relatives.bound_once(search.tree, level, parent, node, work, is_short)
+    if search.tree is not None:
+        relatives.bound_once(search.tree, level, parent, node, work, is_short)
     _sum_picks(node, work)
 
 
@@ -199,7 +202,9 @@ def _sum_picks(node: Node, work: Work) -> None:
 
 @inlined
 def _has_support(node: Node, work: Work, constraints: Constraints) -> bool:
-    node.support = bond.support_needed(work.cover, work.path[: node.length], constraints)
+    node.support = constraints.min_support
+    if work.cover is not None:
+        node.support = bond.support_needed(work.cover, work.path[: node.length], constraints)
     return bool(node.count >= node.support)
 
 
@@ -227,7 +232,11 @@ def _may_go_on(level: Level, parent: Node, node: Node, search: Search, work: Wor
     constraints, cutoff = search.constraints, search.cutoff
     if node.live == 0 or node.room == 0 or node.length + node.live < constraints.min_length:
         return False
-    if tradeoff.is_worth_trying(node) and tradeoff.rules_out(level, parent, node, work):
+    if (
+        work.flow is not None
+        and tradeoff.may_pay(node)
+        and tradeoff.rules_out(work.flow, level, parent, node, work)
+    ):
         return False
     return len(cutoff.items) == 0 or can_win_tie(level, node, work, constraints, cutoff)
 

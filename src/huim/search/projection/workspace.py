@@ -17,7 +17,10 @@ from huim.support.arrays import Ints
 def new_work(
     baskets: Baskets, longest: int, by_item: tuple[Ints, Ints, Ints, Ints] | None, arena: int
 ) -> Work:
-    """Make one thread's memory. Most of it is never touched, and so costs nothing."""
+    """Make one thread's memory. Most of it is never touched, and so costs nothing.
+
+    Without `by_item` (see `bond`), it is for the plain kernel.
+    """
     items, rows, depth = baskets.n_items + 1, baskets.size + 1, longest + 4
     entries = KEPT_AT_ONCE + AT_ONCE + longest + 2 * LANES
     return Work(
@@ -41,7 +44,7 @@ def new_work(
         table=scratch(TABLE_SIZE),
         spare=scratch(items + 8 * LANES),
         ordered=padded_zeros(items),
-        flow=_new_flow(min(rows, MOST_ROWS)),
+        flow=None if by_item is None else _new_flow(min(rows, MOST_ROWS)),
         cover=None if by_item is None else new_cover(*by_item, depth),
     )
 
