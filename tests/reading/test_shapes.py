@@ -224,7 +224,7 @@ def test_first_baskets_that_look_like_headers(read, tmp_path):
 
 
 def test_baskets_without_items_count(read):
-    assert baskets(read("tea,jam\n1,1\n0,0\n\n0,1\n")) == [{"jam": 1, "tea": 1}, {}, {"jam": 1}]
+    assert baskets(read("tea,jam\n1,1\n0,0\n\n \n0,1\n")) == [{"jam": 1, "tea": 1}, {}, {"jam": 1}]
     data = huim.read(pl.DataFrame({"order": ["a", "b", "c"], "items": [["tea"], [], ["jam"]]}))
     assert (baskets(data), data.orders.to_list()) == ([{"tea": 1}, {}, {"jam": 1}], ["a", "b", "c"])
 
@@ -304,8 +304,8 @@ def test_python_rows_that_may_be_lines_are_asked_about():
 
 
 def test_mappings_of_utilities_stay_baskets():
-    source = [{"a": 1.5, "b": 2}, {"a": 3, "b": 1}, {"a": 2, "b": 2}]
-    assert baskets(huim.read(source)) == exact(*source)
+    for source in ([{"a": 1.5, "b": 0}, {"a": 0, "b": 1}, {"a": 2, "b": 2}], [{7: 0, 8: 1}] * 3):
+        assert baskets(huim.read(source)) == exact(*source)
     assert baskets(huim.read([{"a": True, "b": False}, {"c": True}])) == [{"a": 1}, {"c": 1}]
 
 
@@ -317,6 +317,7 @@ def test_mappings_of_utilities_stay_baskets():
         (ONE_OF_EACH["cell and total"], {"utility": "Total"}, "one value for all the items"),
         ('Order,Items,Qty\n1,"a,b,c","1,2,3"\n2,"b,c","1,2"\n3,"c,a",1\n', {}, "line 4.*differ in length"),
         ("order,items\n1,\"[{'sku': 'a'}]\"\n", {}, "holds objects"),
+        ("order,items\n1,['a']\n2,['b']\n3,['c\n", {}, "not a whole one"),
         ("a,b\ntea,jam\n", {"shape": "matrix"}, "needs columns of numbers"),
         ("tea jam:3:1 2\njam:1:1\ntea fig:3:1\n", {}, "line 3: expected .* one utility for each item"),
         ("1 2 -1 3 -1 -2\n2 -1 -2\n", {}, "sequence file"),

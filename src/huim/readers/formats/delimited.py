@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ import polars as pl
 from huim.errors import InputError, QueryError
 from huim.options import ReadOptions
 from huim.readers.formats.streams import Stream, reading, unzipped
-from huim.readers.formats.table import SAMPLE, Table, header_row, named_columns
+from huim.readers.formats.table import BATCH, SAMPLE, Table, header_row, named_columns
 from huim.readers.formats.text import to_utf8
 from huim.readers.headers import distinct_headers, header_score
 
@@ -62,12 +63,23 @@ def delimited_table(stream: Stream, options: ReadOptions, separators: str = SEPA
     def load(columns: Sequence[str]) -> pl.DataFrame:
         for recode in (False, True) if is_standard else ():
             try:
-                return _scan(text() if recode else stored, layout, columns)
+                return _collect(text() if recode else stored, layout, columns)
             except (pl.exceptions.PolarsError, OSError):
                 continue
         standard = io.StringIO()
         csv.writer(standard).writerows(row for _, row in _records(text(), layout, stream.name))
-        return _scan(standard.getvalue().encode(), layout._replace(separator=",", skipped=0), columns)
+        return _collect(standard.getvalue().encode(), layout._replace(separator=",", skipped=0), columns)
+
+    def scan(columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        done = 0
+        if is_standard:
+            with suppress(pl.exceptions.PolarsError, OSError):
+                rows = _lazy(stored, layout, columns)
+                for batch in rows.collect_batches(chunk_size=BATCH, optimizations=EVERY_FIELD):
+                    done += len(batch)
+                    yield batch
+                return
+        yield from load(columns).slice(done).iter_slices(BATCH)
 
     def peek(columns: Sequence[str]) -> pl.DataFrame:
         rows = _first_rows(top, layout)
@@ -90,7 +102,15 @@ def delimited_table(stream: Stream, options: ReadOptions, separators: str = SEPA
         return f"{stream.name}, line {line}"
 
     return Table(
-        layout.headers, load, locate, stream.name, notes=notes.copy, keywords=keywords, peek=peek, cells=cells
+        layout.headers,
+        load,
+        locate,
+        stream.name,
+        notes=notes.copy,
+        keywords=keywords,
+        peek=peek,
+        cells=cells,
+        scan=scan,
     )
 
 
@@ -131,7 +151,11 @@ def _layout(head: str, separator: str, named: list[str]) -> Layout:
     return Layout(separator, distinct_headers(cells), skipped, score, wrapped)
 
 
-def _scan(content: Path | bytes, layout: Layout, columns: Sequence[str]) -> pl.DataFrame:
+def _collect(content: Path | bytes, layout: Layout, columns: Sequence[str]) -> pl.DataFrame:
+    return _lazy(content, layout, columns).collect(engine="streaming", optimizations=EVERY_FIELD)
+
+
+def _lazy(content: Path | bytes, layout: Layout, columns: Sequence[str]) -> pl.LazyFrame:
     rows = pl.scan_csv(
         content,
         has_header=False,
@@ -142,7 +166,7 @@ def _scan(content: Path | bytes, layout: Layout, columns: Sequence[str]) -> pl.D
         raise_if_empty=False,
         glob=False,
     )
-    return rows.select(pl.selectors.by_name(columns)).collect(engine="streaming", optimizations=EVERY_FIELD)
+    return rows.select(pl.selectors.by_name(columns))
 
 
 def _lists(rows: list[list[str]]) -> pl.Series:

@@ -25,6 +25,8 @@ from huim.support.wording import listed
 JSON_PIECE = 1 << 22
 SAFE_DEPTH = 32
 WINDOWS, WINDOW = 256, 1024
+SMALL = 1 << 15
+"""Text this short cannot take much memory, whatever its keys."""
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
@@ -72,6 +74,8 @@ def _depth(content: bytes) -> int:
 
 def _keys(content: bytes) -> float:
     """Estimate the number of distinct keys. One that a sample has once stands for more in the rest."""
+    if len(content) < SMALL:
+        return 0
     step = max(WINDOW, len(content) // WINDOWS)
     sample = b"".join(
         content[at : at + WINDOW] + b"\n" * (step > WINDOW) for at in range(0, len(content), step)

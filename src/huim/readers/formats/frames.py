@@ -11,7 +11,7 @@ import polars as pl
 from huim.errors import InputError
 from huim.readers.formats.cells import COLLECTIONS, column_of, is_blank, is_flat
 from huim.readers.formats.nested import flatten, names_items, tidy_frame
-from huim.readers.formats.table import SAMPLE, Table, locator
+from huim.readers.formats.table import BATCH, SAMPLE, Table, locator
 from huim.readers.headers import distinct_headers
 
 
@@ -52,6 +52,10 @@ def lazy_table(rows: pl.LazyFrame, name: str | None = None, is_typed: bool = Tru
         with polars_errors(name or "The data frame"):
             return rows.select(pl.selectors.by_name(columns)).collect()
 
+    def scan(columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        with polars_errors(name or "The data frame"):
+            yield from rows.select(pl.selectors.by_name(columns)).collect_batches(chunk_size=BATCH)
+
     return Table(
         [column for column, dtype in schema.items() if is_flat(dtype)],
         partial(load, rows),
@@ -59,6 +63,7 @@ def lazy_table(rows: pl.LazyFrame, name: str | None = None, is_typed: bool = Tru
         name,
         is_typed,
         notes=notes.copy,
+        scan=scan,
         peek=partial(load, rows.head(SAMPLE)),
         lists=[c for c, dtype in schema.items() if isinstance(dtype, pl.List) and is_flat(dtype.inner)],  # type: ignore[arg-type]
     )

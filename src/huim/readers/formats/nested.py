@@ -30,7 +30,7 @@ LINES = re.compile(
 )
 WRAPPERS = ("data", "edges", "node", "nodes")
 """Keys that only wrap what they hold, as Stripe and GraphQL have them."""
-MONEY = ("profit", "margin", "revenue", "gross", "price", "cost", "line_cost", "discount", "discount_amount")
+MONEY = ("profit", "margin", "revenue", "price", "cost", "discount")
 
 
 class Flat(NamedTuple):
@@ -92,7 +92,7 @@ def _spread(rows: pl.LazyFrame) -> pl.LazyFrame:
         if not (name.endswith("_set") and name.removesuffix("_set") in schema)
         for leaf in _leaves(pl.nth(place), name, dtype)
     ]
-    return _with_discounts(_select(rows, leaves))
+    return _with_discounts(_select(rows, leaves), "discount amount")
 
 
 def _select(rows: pl.LazyFrame, columns: list[tuple[str, pl.Expr]]) -> pl.LazyFrame:
@@ -100,11 +100,11 @@ def _select(rows: pl.LazyFrame, columns: list[tuple[str, pl.Expr]]) -> pl.LazyFr
     return rows.select(column.alias(header) for header, (_, column) in zip(headers, columns, strict=True))
 
 
-def _with_discounts(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _with_discounts(rows: pl.LazyFrame, header: str) -> pl.LazyFrame:
     """Add up a list of discounts, where the same object does not give their sum."""
     schema = rows.collect_schema()
     lists = [c for c, kind in schema.items() if "discount" in c.lower() and "amount" in _fields(kind)]
-    sums = [c for c, kind in schema.items() if not kind.is_nested() and has_role(c, "discount_amount")]
+    sums = [c for c, kind in schema.items() if not kind.is_nested() and re.search("(?i)discount", c)]
     # Shopify's allocations include a share of the order's discounts, and a line's `total_discount` may not.
     allocations = [column for column in lists if "discount_allocations" in column]
     if not lists or (sums and not allocations):
@@ -117,7 +117,7 @@ def _with_discounts(rows: pl.LazyFrame) -> pl.LazyFrame:
     if own := [name for name in sums if name.startswith(column.removesuffix("discount_allocations"))]:
         given = pl.col(own[0]).cast(pl.String).cast(pl.Decimal(38, 6))
         return rows.with_columns(pl.max_horizontal(total, given).alias(own[0])).drop(column)
-    return rows.with_columns(total.alias("discount amount")).drop(column)
+    return rows.with_columns(total.alias(header)).drop(column)
 
 
 def _lines_column(schema: pl.Schema) -> str | None:
@@ -146,13 +146,13 @@ def _explode(rows: pl.LazyFrame, column: str) -> pl.LazyFrame:
         outer = {name: new for name, new in outer.items() if not has_role(name, "quantity", *MONEY)}
     elif not has_order and (key := next((n for n in outer if key_of(n) in ("id", "number", "no")), None)):
         outer[key] = "order id"
-    taken = () if is_orders else (*schema, "name", "title")
+    taken = () if is_orders else (*schema, "name", "title", "discount amount")
     columns = [(new, pl.col(name)) for name, new in outer.items()]
     columns += [(f"item {name}" if name in taken else name, field) for name, field in fields]
     rows = rows.with_row_index("\0row").explode(column, empty_as_null=True)
     if not has_order and not is_orders and "order id" not in outer.values():
         columns.insert(0, ("order", pl.col("\0row") + 1))
-    return _with_discounts(_select(rows, columns))
+    return _with_discounts(_select(rows, columns), "discount amount" if is_orders else "item discount amount")
 
 
 def tidy_frame(records: Sequence[Any], name: str) -> pl.DataFrame:
@@ -204,9 +204,9 @@ def _tidy_objects(objects: list[Mapping[Any, Any]], depth: int) -> list[Any]:
     if len(keys) > MOST_KEYS:
         is_sparse = [MOST_KEYS * count < 10 * len(objects) or len(objects) < 10 for count in counts.values()]
         keys = [k for k, rare in zip(keys, is_sparse, strict=True) if not rare or header_score([str(k)], [])]
-    columns = [_tidy([one.get(key) for one in objects], str(key), depth + 1) for key in keys]
-    names = list(map(str, keys))
-    rows = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    columns = {str(key): _tidy([one.get(key) for one in objects], str(key), depth + 1) for key in keys}
+    columns = {key: values for key, values in columns.items() if any(v is not None for v in values)}
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return rows or [None] * len(objects)  # type: ignore[list-item]
 
 

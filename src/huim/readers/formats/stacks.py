@@ -1,7 +1,7 @@
 """Several files or sheets as one table."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 import polars as pl
@@ -31,6 +31,14 @@ def stack(tables: Mapping[str, Table], name: str) -> Table:
         heights[:] = [frame.height for frame in frames]
         return _stacked(frames)
 
+    def scan(columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        counted = [0] * len(tables)
+        for place, (table, spelling) in enumerate(zip(tables.values(), spellings, strict=True)):
+            for batch in table.batches([spelling[column] for column in columns]):
+                counted[place] += len(batch)
+                yield batch.rename(dict(zip(batch.columns, columns, strict=True)))
+        heights[:] = counted
+
     def parts() -> list[Part]:
         if not heights:
             load(first.headers[:1])
@@ -55,6 +63,8 @@ def stack(tables: Mapping[str, Table], name: str) -> Table:
         {k: v for k, v in first.keywords.items() if all(t.keywords.get(k) == v for _, t in others)},
         lambda columns: _stacked(each(columns, Table.head)),
         first.lists,
+        # Only in files of delimited text is each column sure to have one type in all.
+        scan=scan if all(table.scan and table.cells for table in tables.values()) else None,
     )
 
 

@@ -1,7 +1,7 @@
 """What every kind of table is turned into before its columns are given a meaning."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -16,6 +16,7 @@ COLUMN_KEYWORDS = [
     if kind.__metadata__[0].metavar == "COLUMN"
 ]
 SAMPLE = 1_000
+BATCH = 1 << 19
 
 
 def row_of_frame(row: int) -> str:
@@ -56,6 +57,12 @@ class Table(NamedTuple):
     """The columns whose cells are lists. They are not among the `headers`, but can be loaded."""
     cells: Callable[[int | None], pl.Series] | None = None
     """Reads so many rows of a file, or all, each as a list of text. It takes none of them for a header."""
+    scan: Callable[[Sequence[str]], Iterator[pl.DataFrame]] | None = None
+    """Reads these columns some rows at a time, where that takes less memory than `load`."""
+
+    def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        """Yield the rows that `load` gives, in order, in frames of the same types. An order may span two."""
+        return self.scan(columns) if self.scan else self.load(columns).iter_slices(BATCH)
 
     def head(self, columns: Sequence[str]) -> pl.DataFrame:
         """Return the first rows of these columns."""

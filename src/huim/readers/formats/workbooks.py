@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import fastexcel
 import polars as pl
@@ -116,12 +116,17 @@ def _sheet_table(book: Workbook, sheet: Sheet, named: list[str]) -> Table:
 
 
 def _may_be_uncalculated(values: pl.Series) -> bool:
-    return values.has_nulls() or bool(values.cast(pl.String).is_in(["0", "0.0"]).any())
+    if values.has_nulls() or values.dtype.is_temporal():
+        return values.has_nulls()
+    return bool(
+        (values.to_numpy() == 0).any() if values.dtype.is_float() else (values.cast(pl.String) == "0").any()
+    )
 
 
 def _may_hide_numbers(text: pl.Series) -> bool:
     """Whether it matters which cells are numbers: for a decimal mark, or for digits that were rounded."""
-    text = text.unique()
+    if (text := text.filter(text.str.contains(r"^-?[0-9]+\.[0-9]|[0-9],[0-9]|^[0-9]{16}"))).is_empty():
+        return False
     is_fraction = matches(text, r"-?[0-9]+\.[0-9]+")
     has_commas = text.str.contains("[0-9],[0-9]").any()
     has_thousands = matches(text, r"-?[1-9][0-9]{0,2}\.[0-9]{3}").any()
@@ -133,8 +138,10 @@ def _with_rounding_shown(values: pl.Series, numbers: pl.Series) -> pl.Series:
 
     Excel keeps 15 digits and makes the rest 0. Other programs keep what a float holds.
     """
+    if cast(float, numbers.max() or 0) < 1e15:
+        return values
     long = numbers.filter(numbers >= 1e15)
-    if long.is_empty() or not ((long >= 2**53).any() or (long % 10 == 0).all()):
+    if not ((long >= 2**53).any() or (long % 10 == 0).all()):
         return values
     text = values.cast(pl.String).str.strip_suffix(".0")
     return text.scatter((numbers >= 1e15).arg_true(), [f"{number:.5E}" for number in long])

@@ -13,8 +13,19 @@ from huim.options import ReadOptions
 from huim.readers.formats.nested import names_items
 from huim.readers.formats.table import Table, named_columns
 from huim.readers.headers import has_role
-from huim.readers.shapes.unfolded import AMOUNTS, OF_BASKETS, Unfolded, columns_about, without_padding
-from huim.support.wording import listed
+from huim.readers.shapes.unfolded import (
+    AMOUNTS,
+    OF_BASKETS,
+    OF_ITEMS,
+    ROW,
+    Unfolded,
+    columns_about,
+    is_order_id,
+    row_numbers,
+    spoken_for,
+    unused_amounts,
+    without_padding,
+)
 from huim.values.distinct import is_text, matches, per_distinct, trimmed
 from huim.values.headers import key_of, matching_column
 
@@ -22,7 +33,10 @@ SEPARATORS = ("\n", ";", "|", ",", " + ", "\t")
 BRACKETS = "[]"
 """Stands for a separator where the cells are written as Python or JSON write lists."""
 ENOUGH = 0.2
+OF_LINES = ("code", "name", *AMOUNTS)
+QUANTITIES = " The numbers beside them are quantities."
 
+_IN_BRACKETS = r"(?s)\[.*\]|\{.*\}|\(.*\)|set\(\)"
 _TOKEN = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s'"][^,]*"""
 _COUNTED = (
     r"^(?<item>.+?) *[=:] *(?<quantity>-?[0-9]+(?:\.[0-9]+)?)$",
@@ -40,71 +54,75 @@ def lists_in_cells(table: Table, options: ReadOptions, is_sure: bool) -> Unfolde
     lists = _split(table.load([column])[column], separator)
     beside = _lists_beside(table, column, separator, lists)
     others = [header for header in table.headers if header != column and header not in beside]
-    amounts = [header for header in others if has_role(header, *AMOUNTS)]
-    for keyword in ("utility", "quantity", "price", "cost", "line_cost", "discount_amount"):
-        if (name := options.get(keyword)) and matching_column(others, str(name)):
-            raise InputError(
-                f"`{keyword}` names {name!r}, which has one value for all the items in {column!r}, so their "
-                "own amounts are not known. Give each item's value with `prices`."
-            )
-    lines = pl.DataFrame(
-        {"\0row": pl.int_range(len(lists), dtype=pl.UInt32, eager=True), column: lists, **beside}
-    )
+    note = f"Each cell of {column!r} lists a basket's items." + unused_amounts(others, options)
+    lines = pl.DataFrame({ROW: row_numbers(len(lists)), column: lists, **beside})
     lines = lines.explode(column, *beside, empty_as_null=True)
     items = per_distinct(lines[column], _plain) if is_text(lines[column]) else lines[column]
     lines = lines.with_columns(items).filter(items.is_not_null())
-    rows = lines.drop_in_place("\0row")
-    given: dict[str, Any] = {} if any(has_role(header, "code") for header in beside) else {"item": column}
-    note = f"Each cell of {column!r} lists a basket's items."
+    rows = lines.drop_in_place(ROW)
+    named = spoken_for(list(beside), options)
+    lines = lines.rename({header: _singular(header) for header in beside if header not in named})
+    has_codes = any(has_role(header, "code") for header in lines.columns[1:])
+    given: dict[str, Any] = {} if has_codes else {"item": column}
     if not beside and (counts := with_quantities(lines[column])) is not None:
-        lines, given = counts, given | {"quantity": "quantity"}
-        note += " The numbers beside them are quantities."
-    if amounts:
-        note += f" Amounts for the whole basket are not used: {listed(amounts)}."
-    about = columns_about(table, others, options)
-    baskets = lists.is_not_null().arg_true()
+        lines, given["quantity"], note = counts, "quantity", note + QUANTITIES
+    about, baskets = columns_about(table, others, options), lists.is_not_null().arg_true()
     return Unfolded("baskets", note, lines, rows, baskets, about, given, table.locate)
 
 
 def _find(table: Table, options: ReadOptions, is_sure: bool) -> tuple[str, str] | None:
     """Return the column that lists the items, and what separates them."""
-    columns = [*table.lists, *table.headers]
-    named = [matching_column(columns, name) for name in named_columns(options, ["item"]) if name]
-    likely = [name for name in named if name] or [column for column in columns if names_items(column)]
-    if not named and any(has_role(header, "code") for header in table.headers):
-        likely = [column for column in likely if has_role(column, "code")]
-    plain = [header for header in likely if header not in table.lists and not has_role(header, "order")]
-    if typed := [
-        column for column in (likely if plain else [*likely, *table.lists]) if column in table.lists
-    ]:
-        return typed[0], ""
-    orders = [header for header in table.headers if has_role(header, "order") and header not in likely]
-    likely = (
-        likely
-        if plain
-        else [h for h in table.headers if not has_role(h, *AMOUNTS, *OF_BASKETS) or h in likely]
-    )
-    head = table.head(likely[:20]) if likely else pl.DataFrame()
-    for cells in filter(is_text, head):
-        text = trimmed(cells).drop_nulls()
-        if not text.str.contains(r"[\n;|,+\t\]}]" + "| " * is_sure).any():
+    likely, is_called_so = _candidates(table, options)
+    is_certain = is_sure or is_called_so
+    for cells in table.head(likely) if likely else ():
+        if cells.name in table.lists:
+            return (cells.name, "") if is_certain or not _has_orders_of_rows(table, options) else None
+        if not is_text(cells) or not (is_sure or cells.cast(pl.String).str.contains(r"[\n;|,+\t\]}]").any()):
             continue
-        if _is_bracketed(text):
+        text = trimmed(cells).drop_nulls()
+        if is_certain and _is_bracketed(text):
             return cells.name, BRACKETS
-        keys = [matching_column(table.headers, name) for name in named_columns(options, ["order"])]
-        ids = table.head([key for key in keys if key] or orders[:1] or [cells.name])
-        if not is_sure and ids.columns != [cells.name] and 10 * ids.n_unique() < 9 * len(ids):
-            return None  # An order has several rows, so these are lines, whose names happen to have commas.
-        if separator := _separator(text, table, is_sure):
+        if not is_sure and _has_orders_of_rows(table, options):
+            return None
+        if separator := BRACKETS if _is_bracketed(text) else _separator(text, table, is_sure):
             return cells.name, separator
-    return (likely[0], ",") if is_sure and plain else None
+    return None
+
+
+def _candidates(table: Table, options: ReadOptions) -> tuple[list[str], bool]:
+    """Return the columns that could list the items, and whether their headers say so."""
+    columns = [*table.lists, *table.headers]
+    if named := [c for name in named_columns(options, ["item"]) if (c := matching_column(columns, name))]:
+        return named, True
+    if any(has_role(header, "code") for header in table.headers):
+        return [column for column in columns if has_role(column, "code")], True
+    if called := [c for c in columns if names_items(c) and (c in table.lists or not has_role(c, "order"))]:
+        return called, True
+    # Under an unknown header, the items are the only lists there are, or the only words.
+    unknown = [
+        h for h in table.headers if names_items(h) or not has_role(h, *AMOUNTS, *OF_BASKETS, *OF_ITEMS)
+    ]
+    if not table.lists and 0 < len(unknown) < 20:
+        unknown = [
+            cells.name for cells in table.head(unknown) if matches(trimmed(cells), r"(?s).*[\pL,;|].*").any()
+        ]
+    only = list(table.lists) or unknown
+    return only if len(only) == 1 else [], False
+
+
+def _has_orders_of_rows(table: Table, options: ReadOptions) -> bool:
+    """Whether an order has several rows. Then they are lines, even if their names have commas."""
+    named = [c for name in named_columns(options, ["order"]) if (c := matching_column(table.headers, name))]
+    if keys := named or [header for header in table.headers if has_role(header, "order")][:1]:
+        ids = table.head(keys)
+        return 10 * ids.n_unique() < 9 * len(ids)
+    unknown = [header for header in table.headers[:3] if not has_role(header, *OF_BASKETS)]
+    return bool(unknown) and any(is_order_id(column.to_list()) for column in table.head(unknown))
 
 
 def _is_bracketed(text: pl.Series) -> bool:
-    return bool(
-        matches(text, r"(?s)\[.*\]|\{.*\}|\(.*\)|set\(\)").all()
-        and text.str.contains("[,'\"]|^.[0-9 ]+.$").any()
-    )
+    lists = text.filter(matches(text, _IN_BRACKETS))
+    return 2 * len(lists) > len(text) and bool(lists.str.contains("[,'\"]|^.[0-9 ]+.$").any())
 
 
 def _separator(text: pl.Series, table: Table, is_sure: bool) -> str | None:
@@ -112,7 +130,7 @@ def _separator(text: pl.Series, table: Table, is_sure: bool) -> str | None:
         return separator
     present = [one for one in SEPARATORS if text.str.contains(one, literal=True).any()]
     if is_sure or not present:
-        return present[0] if present else None
+        return present[0] if present else "," if is_sure else None
     has_prices = any(has_role(header, "price", "quantity") for header in table.headers)
     share = text.str.contains(present[0], literal=True).sum() / len(text)
     if has_prices or share < 0.5 or not any(has_role(header, "order") for header in table.headers):
@@ -156,6 +174,8 @@ def _split(cells: pl.Series, separator: str) -> pl.Series:
             f"Column {cells.name!r} holds objects, such as {objects[0]!r:.60}. Save the orders as JSON, or "
             "parse the column and give the data frame."
         )
+    if len(cut := text.filter(text.str.contains(r"[\[{]") & ~matches(text, _IN_BRACKETS))):
+        raise InputError(f"Column {cells.name!r} holds lists, but {cut[0]!r:.60} is not a whole one.")
     inner = text.str.replace(r"(?s)^(?:set\(\)|[\[{(](.*)[\]})])$", "$1")
     if matches(inner.drop_nulls(), r"[0-9\s]*").all():  # as NumPy prints an array
         return inner.str.extract_all("[0-9]+")
@@ -163,36 +183,27 @@ def _split(cells: pl.Series, separator: str) -> pl.Series:
 
 
 def _lists_beside(table: Table, column: str, separator: str, items: pl.Series) -> dict[str, pl.Series]:
-    """Return the columns that have a value for each item in the list."""
-    headers = [h for h in (*table.lists, *table.headers) if h != column]
-    forms = {h: (key_of(h), re.sub("ies$", "y", key_of(h)).removesuffix("s")) for h in headers}
-    headers = [h for h in headers if any(has_role(form, "code", "name", *AMOUNTS) for form in forms[h])]
-    beside, lengths = {}, items.list.len()
+    """Return the columns that have a value for each item in the list, such as its quantity."""
+    headers = [h for h in (*table.lists, *table.headers) if h != column and has_role(_singular(h), *OF_LINES)]
+    beside, lengths = {}, items.list.len().fill_null(0)
     for cells in table.load(headers) if headers else ():
-        if cells.name in table.lists:
-            lists = cells
-        elif (
-            is_text(cells)
-            and separator
-            and (separator != BRACKETS or _is_bracketed(trimmed(cells).drop_nulls()))
-        ):
-            lists = _split(cells, separator)
-        else:
+        is_alike = is_text(cells) and (separator != BRACKETS or _is_bracketed(trimmed(cells).drop_nulls()))
+        if cells.name not in table.lists and not (separator and is_alike):
             continue
-        odd = lists.list.len().fill_null(0) != lengths.fill_null(0)
-        is_long = lengths > 1
-        if not odd.any():
-            name = cells.name if has_role(cells.name, "code", "name", *AMOUNTS) else forms[cells.name][1]
-            beside[name] = (
-                lists.list.eval(_unquoted(pl.element())) if lists.dtype == pl.List(pl.String) else lists
-            )
-        elif cells.name in table.lists or (
-            10 * (odd & is_long).sum() <= 5 * is_long.sum() and (lists.list.len() > 2).any()
-        ):
-            raise InputError(
-                f"{table.locate(odd.arg_true()[0])}: {cells.name!r} and {column!r} differ in length."
-            )
+        lists = _split(cells, separator)
+        is_odd = lists.list.len().fill_null(0) != lengths
+        if not is_odd.any():
+            beside[cells.name] = lists.list.eval(_unquoted(pl.element())) if is_text(cells) else lists
+        # A basket's total may split in two at its decimal comma, but not in three.
+        elif cells.name in table.lists or (~is_odd & (lengths > 2)).sum() > is_odd.sum() / 2:
+            place = table.locate(is_odd.arg_true()[0])
+            raise InputError(f"{place}: {cells.name!r} and {column!r} differ in length.")
     return beside
+
+
+def _singular(header: str) -> str:
+    """Turn `Quantities` into `Quantity`, which is what each line has."""
+    return header if has_role(header, *OF_LINES) else re.sub("(?i)s$", "", re.sub("(?i)ies$", "y", header))
 
 
 def _unquoted(text: pl.Expr) -> pl.Expr:

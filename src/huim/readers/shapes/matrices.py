@@ -26,18 +26,19 @@ from huim.support.arrays import Array
 from huim.support.wording import counted, listed
 from huim.values.distinct import is_text, matches, per_distinct, trimmed
 
-YES = r"1(?:[.,]0+)?|true|t|yes|y|x|wahr|vrai|verdadero|ja|oui|s[iíì]|sim|✓"
-NO = r"-?0+(?:[.,]0*)?|false|f|no|n|falsch|faux|falso|nein|nee|non|não"
+YES = r"1(?:[.,]0+)?(?:e\+?0+)?|true|t|yes|y|x|wahr|vrai|verdadero|ja|oui|s[iíì]|sim|✓"
+NO = r"-?0+(?:[.,]0*)?(?:e[-+]?0+)?|false|f|no|n|falsch|faux|falso|nein|nee|non|não"
 MARGIN = r"(?i)(?:grand |row )?totals?|sum|all|gesamt(?:ergebnis)?|summe"
 """What a pivot table calls its row and its column of sums."""
 INDEX = r"(?i)unnamed: 0|index|id|row labels|zeilenbeschriftungen"
+SAMPLE_CELLS = 100_000
 
 _KINDS = {"blank": PADDING, "no": NO, "yes": YES, "number": NUMBER}
 
 
 def matrix(table: Table, options: ReadOptions, is_sure: bool) -> Unfolded | None:
     """Unfold a table whose columns are items. Unless `is_sure`, its first rows must show that they are."""
-    head = table.head(table.headers)
+    head = table.head(table.headers).head(max(50, SAMPLE_CELLS // len(table.headers)))
     kinds = _kinds(head)
     named = spoken_for(table.headers, options)
     numeric = [header for header in table.headers if "text" not in kinds[header] and header not in named]
@@ -121,7 +122,8 @@ def _shows_matrix(items: dict[str, list[str]], table: Table, has_ids: bool) -> b
     if not counts:
         return "yes" in cells
     absent = cells.count("no") + cells.count("blank")
-    if any(has_role(header, *AMOUNTS, "code", "name") for header in counts) or 5 * absent < len(cells):
+    of_lines = sum(has_role(header, *AMOUNTS, "code", "name") for header in counts)
+    if 20 * of_lines >= len(items) or 5 * absent < len(cells):
         return False
     # Item numbers, in rows that are padded to one length, leave all of their gaps on the right.
     gaps = ["".join("_" if cell in ("no", "blank") else "x" for cell in row) for row in rows]
@@ -141,9 +143,9 @@ def _shows_matrix(items: dict[str, list[str]], table: Table, has_ids: bool) -> b
 
 def _unfold(table: Table, items: list[str], about: list[str], given: dict[str, Any]) -> Unfolded:
     frame = table.load([*about, *items])
-    is_basket = frame.select(pl.any_horizontal(pl.selectors.by_name(items).is_not_null())).to_series()
+    is_basket = pl.repeat(True, len(frame), eager=True)
     if about:
-        is_basket &= ~matches(trimmed(frame[about[0]]), MARGIN)
+        is_basket = ~matches(trimmed(frame[about[0]]), MARGIN)
     columns = [frame[item] for item in items]
     rows = [
         (is_basket & (c != "0" if is_text(c) else c.cast(pl.Float64).fill_nan(0) != 0)).arg_true()
@@ -156,13 +158,17 @@ def _unfold(table: Table, items: list[str], about: list[str], given: dict[str, A
         values = per_distinct(values, _quantities)
     places = pl.Series(np.repeat(np.arange(len(items)), [len(at) for at in rows]))
     cells = pl.DataFrame({"row": pl.concat(rows), "column": places, "value": values}).drop_nulls()
+    # A row of zeros is a basket with nothing in it, but an empty row is none.
+    empty = is_basket.scatter(cells["row"].unique(), False).arg_true()
+    says_no = pl.any_horizontal(pl.all().cast(pl.String).str.contains(rf"^\s*(?i:{NO})\s*$"))
+    empty = empty.filter(frame[empty, items].select(says_no).to_series())
     labels = pl.Series(items)
     if table.is_typed and all(re.fullmatch("0|[1-9][0-9]{0,17}", item) for item in items):
         labels = labels.cast(pl.Int64)
     return _unfolded(
         cells,
         labels,
-        is_basket.arg_true(),
+        pl.concat([cells["row"].unique(), empty]).sort(),
         pl.DataFrame([frame[header] for header in about]),
         given,
         table.locate,

@@ -14,9 +14,11 @@ from huim.readers.headers import has_role
 from huim.readers.shapes.unfolded import (
     AMOUNTS,
     OF_ITEMS,
+    ROW,
     Unfolded,
     columns_about,
     is_numbers,
+    unused_amounts,
     without_padding,
 )
 from huim.support.wording import listed
@@ -41,13 +43,12 @@ def numbered_columns(table: Table, options: ReadOptions) -> Unfolded | None:
     lines = pl.DataFrame({stem: stacked([frame[header] for header in families[stem]]) for stem in stems})
     if is_text(lines[items]):
         lines = lines.with_columns(per_distinct(lines[items], without_padding))
-    lines = lines.with_columns((pl.int_range(pl.len(), dtype=pl.UInt32) % max(len(frame), 1)).alias("\0row"))
-    lines = lines.filter(pl.col(items).is_not_null()).sort("\0row", maintain_order=True)
-    rows = lines.drop_in_place("\0row")
+    lines = lines.with_columns((pl.int_range(pl.len(), dtype=pl.UInt32) % max(len(frame), 1)).alias(ROW))
+    lines = lines.filter(pl.col(items).is_not_null()).sort(ROW, maintain_order=True)
+    rows = lines.drop_in_place(ROW)
     given: dict[str, Any] = {"item": items}
     note = f"Each row is a basket, with its items in {columns[0]!r} to {columns[-1]!r}."
-    if amounts := [header for header in others if has_role(header, *AMOUNTS)]:
-        note += f" Amounts for the whole basket are not used: {listed(amounts)}."
+    note += unused_amounts(others, options)
     about = columns_about(table, others, options)
     return Unfolded(
         "baskets", note, lines, rows, rows.unique(maintain_order=True), about, given, table.locate

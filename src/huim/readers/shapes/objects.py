@@ -22,6 +22,7 @@ from huim.readers.shapes.unfolded import Unfolded, is_order_id
 
 FIRST = 200
 """How many records are looked at."""
+ONE_HOT = ({"0", "1"}, {"0.0", "1.0"}, {"False", "True"})
 
 Held = Table | Unfolded | Sequence[Any]
 
@@ -29,37 +30,28 @@ Held = Table | Unfolded | Sequence[Any]
 def held_by(source: Any, options: ReadOptions) -> Held:
     """Return a table, a matrix that is unfolded already, or ready baskets."""
     shape = options.get("shape")
-    if (
-        is_pandas(source)
-        and shape in (None, "matrix")
-        and not _names_columns(options)
-        and (found := sparse_frame_matrix(source))
-    ):
+    may_be_sparse = is_pandas(source) and shape in (None, "matrix") and not _names_columns(options)
+    if found := (sparse_frame_matrix(source) if may_be_sparse else None) or frame_table(source):
         return found
-    if table := frame_table(source):
-        return table
     if hasattr(source, "tocoo") and len(source.shape) == 2:
         return array_matrix(source)
     if hasattr(source, "fetchall") and hasattr(source, "description"):
         return cursor_table(source)
-    if isinstance(source, np.ndarray) and source.dtype.names:
-        return lazy_table(pl.from_numpy(source).lazy())
-    if isinstance(source, np.ndarray) and source.ndim == 2 and _is_matrix(np.asarray(source), shape):
-        return array_matrix(np.asarray(source))
+    if isinstance(source, np.ndarray) and source.ndim in (1, 2):
+        return _in_array(np.asarray(source), options)
     if isinstance(source, Mapping) and any(isinstance(value, NESTED) for value in source.values()):
         return _in_mapping(source, options)
-    if (
-        not isinstance(source, Iterable)
-        or isinstance(source, bytes | Mapping)
-        or getattr(source, "ndim", 1) not in (1, 2)
-    ):
+    if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping | np.ndarray):
         raise InputError(f"Expected a path, a data frame or a list of baskets, but found {source!r:.60}.")
-    records = (
-        source
-        if isinstance(source, list)
-        else list(np.asarray(source) if isinstance(source, np.ndarray) else source)
-    )
-    return _in_records(records, options)
+    return _in_records(source if isinstance(source, list) else list(source), options)
+
+
+def _in_array(array: Any, options: ReadOptions) -> Held:
+    if array.dtype.names:
+        return lazy_table(pl.from_numpy(array).lazy())
+    if array.ndim == 2 and not _names_columns(options) and _is_matrix(array, options.get("shape")):
+        return array_matrix(array)
+    return _in_records(array.tolist(), options)
 
 
 def _names_columns(options: ReadOptions) -> bool:
@@ -116,14 +108,9 @@ def _fields(record: Any) -> list[str]:
     """Return the columns of a named tuple, a data class or a database's row."""
     if dataclasses.is_dataclass(record):
         return [field.name for field in dataclasses.fields(record)]
-    is_database_row = (
-        type(record).__name__ == "Row" and hasattr(record, "keys") and not hasattr(record, "_fields")
-    )
-    return list(
-        record.keys()
-        if is_database_row
-        else getattr(record, "_fields", None) or getattr(record, "__fields__", ())
-    )
+    if names := getattr(record, "_fields", None) or getattr(record, "__fields__", None):
+        return list(names)
+    return list(record.keys()) if type(record).__module__ == "sqlite3" else []
 
 
 def _are_rows(records: list[Any], options: ReadOptions) -> bool:
@@ -137,22 +124,16 @@ def _are_rows(records: list[Any], options: ReadOptions) -> bool:
         return True
     if shape == "baskets":
         return False
-    is_even = all(record.keys() == records[0].keys() for record in records)
-    if holds_sales(keys, options) or (
-        header_score(keys, []) >= 2 and all(set(records[0]) & set(r) for r in records)
-    ):
+    first = records[0].keys()
+    if holds_sales(keys, options) or (header_score(keys, []) >= 2 and all(first & r.keys() for r in records)):
         return True
-    if not is_even or len(keys) < 2:
+    if len(keys) < 2 or keys != list(first) or any(record.keys() != first for record in records):
         return False
-    if any(isinstance(value, str) and not value.lstrip("-+ ")[:1].isdigit() for value in values):
+    has_words = any(isinstance(value, str) and not value.lstrip("-+. ")[:1].isdigit() for value in values)
+    if has_words or (len(records) > 2 and _is_one_hot(values)):
         return True
-    if all(isinstance(value, Number | np.bool_) or value is None for value in values) and len(records) > 1:
-        absent = sum(is_blank(value) or value == 0 for value in values)
-        if all(is_blank(value) or value in (0, 1) for value in values) or 5 * absent >= len(values):
-            return bool(absent)
-    if isinstance(next(iter(records[0])), str) and is_order_id(
-        [next(iter(record.values())) for record in records]
-    ):
+    ids = [record[keys[0]] for record in records]
+    if len(ids) >= 8 and is_order_id(ids):
         raise InputError(
             f"Every record has the keys {keys!r:.80}. If they are lines of sales, name the columns with "
             '`order` and `item`. If each is a basket of item to utility, give `shape="baskets"`.'
@@ -160,33 +141,39 @@ def _are_rows(records: list[Any], options: ReadOptions) -> bool:
     return False
 
 
+def _is_one_hot(values: list[Any]) -> bool:
+    """Whether these are the cells of a matrix. Among other numbers, 0 is a utility like any."""
+    return any(map(is_blank, values)) or {str(value) for value in values} in ONE_HOT
+
+
 def _in_rows(rows: list[Any], options: ReadOptions) -> Held:
     """Read rows of values. They are lists of items unless they show that their places have a meaning."""
     shape, width = options.get("shape"), len(rows[0])
-    if shape == "baskets":
+    is_table = shape in ("lines", "matrix") or _names_columns(options)
+    if shape == "baskets" or not (is_table or all(len(row) in (0, width) for row in rows)):
         return rows
-    top = [["" if is_blank(cell) else str(cell) for cell in row[:50]] for row in rows[:FIRST]]
-    is_even = all(len(row) == width for row in rows[:FIRST])
-    if is_even and len(rows) > 1 and all(isinstance(cell, str) for cell in rows[0]):
-        is_matrix = set(sum(top[1:], [])) <= {"0", "1", "True", "False"} and not set(top[0]) & {"0", "1"}  # noqa: RUF017
-        if holds_sales(top[0], options) or header_score(top[0], []) >= 2 or is_matrix:
-            return rows_table(rows[0], rows[1:])
-    if shape == "lines" or _names_columns(options):
-        return rows_table([""] * width, rows)
-    if (
-        is_even
-        and width > 1
-        and (shape == "matrix" or all(isinstance(c, Number | np.bool_) for r in rows[:FIRST] for c in r))
-    ):
-        if any(len(row) != width for row in rows):
-            return rows_table([""] * width, rows) if shape else rows
-        if (shape or width > 2 or isinstance(rows[0][0], bool | np.bool_)) and _is_matrix(
-            np.array(rows[:FIRST]), shape
-        ):
-            return array_matrix(np.array(rows))
-    if is_even and not any("" in row for row in top[:1]) and looks_like_lines(top):
+    filled = [row for row in rows if len(row)]
+    top = [["" if is_blank(cell) else str(cell) for cell in row[:50]] for row in filled[:FIRST]]
+    if len(top) > 1 and all(isinstance(cell, str) for cell in filled[0]) and _is_header(top, options):
+        return rows_table(filled[0], filled[1:])
+    is_numbers = all(isinstance(cell, Number | np.bool_) for row in filled[:FIRST] for cell in row[:50])
+    # Pairs of 0 and 1 may well be baskets of the items 0 and 1.
+    is_wide = bool(top) and (width > 2 or top[0][0] in ("True", "False") or shape == "matrix")
+    is_even = all(len(row) == width for row in rows)
+    if is_numbers and is_wide and is_even and _is_matrix(np.array(rows[:FIRST]), shape):
+        return array_matrix(np.array(rows))
+    if is_table:
+        return rows_table([""] * width, filled)
+    if top and "" not in top[0][:2] and looks_like_lines(top):
         raise InputError(
             f"The rows, such as {tuple(top[0])!r:.80}, look like lines of sales. Name their columns, as in "
             '`order="column 1", item="column 2"`. If each is a basket of items, give `shape="baskets"`.'
         )
     return rows
+
+
+def _is_header(rows: list[list[str]], options: ReadOptions) -> bool:
+    first, cells = rows[0], {cell for row in rows[1:] for cell in row}
+    is_matrix = options.get("shape") == "matrix" or cells <= {"0", "1", "True", "False"}
+    is_sales = holds_sales(first, options) or header_score(first, []) >= 2
+    return is_sales or (is_matrix and not cells & set(first))

@@ -12,7 +12,7 @@ from huim.readers.formats.cells import stacked
 from huim.readers.formats.nested import names_items
 from huim.readers.formats.table import SAMPLE, Table
 from huim.readers.headers import distinct_headers, has_role, header_score
-from huim.readers.shapes.lists import SEPARATORS, separator_in, with_quantities
+from huim.readers.shapes.lists import QUANTITIES, SEPARATORS, separator_in, with_quantities
 from huim.readers.shapes.unfolded import OF_BASKETS, PADDING, Unfolded, is_order_id, without_padding
 from huim.support.wording import listed
 from huim.values.distinct import per_distinct
@@ -62,7 +62,7 @@ def basket_rows(table: Table, is_sure: bool) -> Unfolded | None:
     if any(layout.header):
         note += f" The row of {listed(filter(None, layout.header), 3)} is their header."
     if (counts := with_quantities(lines["item"])) is not None:
-        lines, given["quantity"], note = counts, "quantity", note + " The numbers beside them are quantities."
+        lines, given["quantity"], note = counts, "quantity", note + QUANTITIES
     elif table.is_typed and lines["item"].str.contains("^(?:0|[1-9][0-9]{0,17})$").all():
         lines = lines.cast(pl.Int64)
 
@@ -136,8 +136,8 @@ def _after_titles(rows: list[Row]) -> int:
 
 def _is_header(top: Row, below: list[Row], has_headers: bool) -> bool:
     """Whether the first row names the columns. A frame's headers do, unless they are among its items."""
-    counts = Counter(cell for row in below for cell in row if cell)
-    cells = [cell for cell in top if cell]
+    counts = Counter(cell.casefold() for row in below for cell in row if cell)
+    cells = [cell.casefold() for cell in top if cell]
     is_widest = len(top) >= max(map(len, below), default=0)
     positions = [str(number) for number in range(len(cells) + 1)]
     if is_widest and (cells == positions[:-1] or (has_headers and cells == positions[1:])):

@@ -1,6 +1,7 @@
 """Finding a table's shape, and reading it in that shape."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -34,20 +35,10 @@ def read_table(table: Table, options: ReadOptions) -> Transactions:
     try:
         return _told(read_sales(table, options), table, {})
     except InputError as error:
-        if (
-            options.get("shape")
-            or _has_items(table, options)
-            or any(has_role(h, *AMOUNTS) for h in table.headers)
-        ):
+        is_lines = options.get("item") or any(has_role(h, "code", "name", *AMOUNTS) for h in table.headers)
+        if is_lines or options.get("shape"):
             raise
         raise InputError(f"{error}{HINT}") from None
-
-
-def _has_items(table: Table, options: ReadOptions) -> bool:
-    named = named_columns(options, ["item", "name"])
-    return any(has_role(header, "code", "name") for header in table.headers) or any(
-        matching_column(table.headers, name) for name in named
-    )
 
 
 def unfold(table: Table, options: ReadOptions) -> Unfolded | None:
@@ -56,42 +47,30 @@ def unfold(table: Table, options: ReadOptions) -> Unfolded | None:
     if shape == "lines" or not (table.headers or table.lists):
         return None
     if shape == "matrix":
-        return matrix(table, options, True)
-    is_sure, has_items = shape == "baskets", _has_items(table, options)
-    is_named = any(matching_column(table.headers, name) for name in named_columns(options, ["item"]))
-    if (
-        not is_sure
-        and not has_items
-        and table.headers
-        and not table.lists
-        and (found := matrix(table, options, False))
+        return matrix(table, options, is_sure=True)
+    is_sure = shape == "baskets"
+    as_lists = partial(lists_in_cells, table, options, is_sure)
+    if table.lists or any(
+        matching_column(table.headers, n) for n in named_columns(options, ["item", "name"])
     ):
-        return found
-    if not is_named and (found := numbered_columns(table, options)):
-        return found
-    # Without a header for the items, the first row may be a basket. Under one, rows may run on past it.
-    may_run_on = table.cells and len(table.headers) <= 3 and has_role(table.headers[-1], "name")
-    is_loose = not is_named and not table.lists and (not has_items or may_run_on)
-    if is_loose and not (has_items and _is_within_header(table)) and (found := basket_rows(table, False)):
-        return found
-    if found := lists_in_cells(table, options, is_sure):
-        return found
-    if (
-        not is_sure
-        and has_items
-        and not is_named
-        and not holds_sales(table.headers, options)
-        and len(table.headers) > 3
-    ):
-        return matrix(table, options, False)  # An item may be called `Product` or `Description`.
-    if is_sure and (found := basket_rows(table, True)) is None:
-        raise InputError(f"{table.name or 'The data'} has no baskets.")
-    return found
+        return as_lists()
+    has_items = any(has_role(header, "code", "name") for header in table.headers)
+    # In a matrix, an item may happen to be called `Product`.
+    may_be_matrix = not is_sure and not holds_sales(table.headers, options)
+    return (
+        (matrix(table, options, is_sure=False) if may_be_matrix else None)
+        or numbered_columns(table, options)
+        or (basket_rows(table, is_sure=False) if not has_items or _runs_on(table) else None)
+        or as_lists()
+        or (basket_rows(table, is_sure=True) if is_sure else None)
+    )
 
 
-def _is_within_header(table: Table) -> bool:
-    assert table.cells
-    return bool((table.cells(100).list.len() <= len(table.headers)).all())
+def _runs_on(table: Table) -> bool:
+    """Whether rows go on past a last header such as `Items`, or there is no other header."""
+    if not table.cells or len(table.headers) > 3 or not has_role(table.headers[-1], "name"):
+        return False
+    return len(table.headers) == 1 or bool((table.cells(100).list.len() > len(table.headers)).any())
 
 
 def read_unfolded(unfolded: Unfolded, options: ReadOptions, source: Table | None = None) -> Transactions:

@@ -7,19 +7,23 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.formats.nested import MONEY
 from huim.readers.formats.table import Table, named_columns
 from huim.readers.headers import has_role
+from huim.support.wording import listed
 from huim.values.conditions import condition_of, names_in
 from huim.values.distinct import matches, trimmed
-from huim.values.headers import key_of
+from huim.values.headers import key_of, matching_column
 
 OF_BASKETS = ("order", "date", "customer", "store", "status", "currency")
 OF_ITEMS = ("code", "name", "category")
 AMOUNTS = ("quantity", *MONEY)
 NUMBER = r"[-+(]?\p{Sc}? ?[0-9][0-9.,]*(?:e[-+]?[0-9]+)? ?[\p{Sc}%)]?"
-PADDING = r"nan|null|none|#?n/?a|<na>|\?|-"
+PADDING = r"nan|null|none|#?n/?a|<na>|\?|-|```\w*"
+ROW = "\0row"
+"""A header that no table has, for the row that a line is from."""
 
 
 class Unfolded(NamedTuple):
@@ -58,6 +62,18 @@ def columns_about(table: Table, headers: Sequence[str], options: ReadOptions) ->
         or not (has_role(header, *AMOUNTS, *OF_ITEMS) or is_numbers(head[header]))
     ]
     return table.load(kept) if kept else pl.DataFrame()
+
+
+def unused_amounts(headers: Sequence[str], options: ReadOptions) -> str:
+    """Return a sentence on the amounts that a row has for its whole basket. Refuse one that was asked for."""
+    for keyword in ("utility", "quantity", "price", "cost", "line_cost", "discount", "discount_amount"):
+        if (name := options.get(keyword)) and matching_column(headers, str(name)):
+            raise InputError(
+                f"`{keyword}` names {name!r}, which has one value for all the items of a basket, so their "
+                "own amounts are not known. Give each item's value with `prices`."
+            )
+    amounts = [header for header in headers if has_role(header, *AMOUNTS)]
+    return f" Amounts for the whole basket are not used: {listed(amounts)}." if amounts else ""
 
 
 def is_numbers(column: pl.Series) -> bool:
