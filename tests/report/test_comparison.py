@@ -5,14 +5,14 @@ import random
 import polars as pl
 import pytest
 
-from huim.api.comparing import compare
+import huim
 from huim.report.wording import percent
 from tests.analysis.support import GROCERIES
 from tests.report.support import A4, LAPTOP, PHONE, downloaded, facts, layout_faults, shop
 
 
 def test_the_first_screen_names_the_largest_difference(open_report):
-    result = compare(shop(), by="Store")
+    result = huim.compare(shop(), by="Store")
     page, row = open_report(result, PHONE), result.filter("ratio > 1")[0]
     assert (
         page.inner_text("h1")
@@ -32,7 +32,7 @@ def test_the_first_screen_names_the_largest_difference(open_report):
 
 
 def test_periods_get_a_heat_map_and_lines(open_report):
-    result = compare(shop(), by="month")
+    result = huim.compare(shop(), by="month")
     page, rates = open_report(result), result.rates
     assert page.locator(".heat .head").all_text_contents() == ["Mar 2025", "Apr 2025", "May 2025 (part)"]
     assert page.locator(".heat .cell").all_text_contents() == [f"{index:.1f}" for index in rates["index"]]
@@ -44,7 +44,7 @@ def test_periods_get_a_heat_map_and_lines(open_report):
 
 
 def test_a_few_baskets_of_a_last_period_are_not_drawn_as_a_fall(open_report):
-    page = open_report(compare(shop(), by="month", until="2025-05-01"))
+    page = open_report(huim.compare(shop(), by="month", until="2025-05-01"))
     assert page.locator(".heat .cell").last.inner_text() == "·"
     assert page.locator("#trends circle").count() == 2
 
@@ -58,7 +58,7 @@ def test_of_many_groups_those_that_differ_are_drawn_and_fit(open_report, screen)
         items += ["tea", "<b>jam"] * (chance.random() < (0.6 if store == 33 else 0.03))
         lines += [(order, f"Northern Retail Park, unit <{store}>", item) for item in items]
     page = open_report(
-        compare(pl.DataFrame(lines, ["order", "store", "item"], orient="row"), by="store"), screen
+        huim.compare(pl.DataFrame(lines, ["order", "store", "item"], orient="row"), by="store"), screen
     )
     page.emulate_media(media="print" if screen == A4 else "screen")
     headings = page.locator(".heat .head").all_text_contents()
@@ -70,10 +70,10 @@ def test_of_many_groups_those_that_differ_are_drawn_and_fit(open_report, screen)
 
 def test_two_sources_each_have_their_period(open_report):
     months = shop().split("month")
-    page = open_report(compare({"old": months["2025-03"], "new": months["2025-04"]}))
+    page = open_report(huim.compare({"old": months["2025-03"], "new": months["2025-04"]}))
     assert facts(page)["Period"] == "old: 1 to 30 March 2025; new: 1 to 30 April 2025"
 
 
 def test_no_difference(open_report):
-    page = open_report(compare(GROCERIES, by="month"))
+    page = open_report(huim.compare(GROCERIES, by="month"))
     assert (page.inner_text("h1").split()[0], page.inner_text("main")) == ("Nothing", "")

@@ -89,3 +89,9 @@ def test_only_the_figures_need_plotly(groceries, monkeypatch, tmp_path):
     assert (tmp_path / "report.html").stat().st_size < 300_000
     with pytest.raises(huim.OutputError, match="pip install plotly"):
         groceries.plot.bars()
+
+
+def test_a_long_bar_names_its_largest_loss():
+    basket = dict.fromkeys("abcdef", 2) | {"printer": -9}
+    trace = answer([basket], [list(basket)]).plot.bars().data[0]
+    assert (trace.hovertext[0].split("<br>")[0], trace.x[0], sum(trace.x)) == ("printer", -9, 3)

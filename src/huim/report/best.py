@@ -106,21 +106,26 @@ class Best:
     @cached_property
     def colors(self) -> dict[int, str]:
         """Each item's one colour. Items that are side by side differ, in the best rows above all."""
+        rows = [[part.code for part in self.by_size(row)] for row in range(len(self))]
         rows_of: dict[int, list[int]] = {}
-        for number, row in enumerate(self.rows):
-            for code in row.codes[:MOST_NAMED]:
+        for number, row in enumerate(rows):
+            for code in row[:MOST_NAMED]:
                 rows_of.setdefault(code, []).append(number)
         colors: dict[int, str] = {}
         uses: Counter[str] = Counter()
-        for code in dict.fromkeys(code for row in self.rows for code in row.codes):
+        for code in dict.fromkeys(code for row in rows for code in row):
             first_clash = {
                 colors.get(other): number
                 for number in reversed(rows_of.get(code, []))
-                for other in self.rows[number].codes[:MOST_NAMED]
+                for other in rows[number][:MOST_NAMED]
             }
-            colors[code] = min(COLORS, key=lambda one: (-first_clash.get(one, len(self)), uses[one]))
+            colors[code] = min(COLORS, key=lambda one: (-first_clash.get(one, len(rows)), uses[one]))
             uses[colors[code]] += 1
         return colors
+
+    def by_size(self, row: int) -> list[Part]:
+        """Return a row's parts, the largest first, whether it is a gain or a loss."""
+        return sorted(self.parts[row], key=lambda part: -abs(part.utility))
 
     def listing(self, row: int) -> str:
         return listing(self.rows[row].codes, self.names)

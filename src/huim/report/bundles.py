@@ -159,11 +159,11 @@ def _ranking(frame: pl.DataFrame, table: Table, money: Money) -> Plot:
     if len(shown) == len(frame):
         title = "The bundles" if len(shown) > 1 else "The bundle"
     elif len(seen) > 1:
-        title = "The first of each group" if len(seen) <= ENTRIES else f"The first of {ENTRIES} of the groups"
+        title = "The first bundles, by group"
     else:
         title = f"The first {ENTRIES} bundles"
     caption = (
-        f"The first item of each brings the most, so try placing or offering the others with it. "
+        "The first item of each brings the most, so try placing or offering the others with it. "
         f"Extra {money.word} means what those others brought, beyond what chance would give."
     )
     return Plot("ranking", title, caption, Ranking([entry(table, row) for row in shown], measures))

@@ -29,7 +29,7 @@ def against_chance(rows: pl.DataFrame) -> list[Column]:
         ),
         Column(
             "Customers",
-            "How many different customers bought them. A basket with no known customer counts as one.",
+            "How many different customers bought them together, as far as the data names them.",
             rows["customers"],
             whole,
         ),

@@ -127,7 +127,7 @@ def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
     change = values["utility_change"]
     amount = money.estimate(abs(change))
     return sentence(
-        "The largest difference is <b>{}</b> ({}). It was in {} of those baskets and {} of the rest. "
+        "The largest difference here is <b>{}</b> ({}). It was in {} of those baskets and {} of the rest. "
         "That makes about <b>{}</b>.",
         listing(row.codes, table.names),
         table.group_name(row.group),
@@ -141,14 +141,11 @@ def _facts(differences: Differences) -> Iterator[Fact]:
     captions = _groups(differences)["caption"].to_list()
     if differences.by == "source":
         parts = list(zip(captions, differences.grouping.parts, strict=True))
-        if any(part.period for _, part in parts):
-            yield (
-                "Period",
-                "; ".join(
-                    f"{name}: {period(*part.period)}" for name, part in parts[:NAMED_GROUPS] if part.period
-                ),
-            )
+        if dated := [f"{name}: {period(*part.period)}" for name, part in parts if part.period]:
+            yield "Period", "; ".join(dated[:NAMED_GROUPS]) + "; …" * (len(dated) > NAMED_GROUPS)
         yield filters(*differences.grouping.parts)
+    if len(differences.frame) < differences.total_rows:
+        yield "Shown", f"{len(differences.frame):,} of {counted(differences.total_rows, 'difference')}"
     if len(captions) <= NAMED_GROUPS:
         yield "Compared", joined(captions)
     elif differences.is_ordered:
@@ -176,7 +173,7 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
             "Times the rest",
             "How many times as often it sells here as in the rest, in baskets of the same size.",
             frame["adjusted_ratio"],
-            lambda ratio: "only here" if ratio and isinf(ratio) else times(ratio),
+            lambda ratio: "far more" if ratio and isinf(ratio) else times(ratio),
         ),
         Column(
             "Customers", "How many different customers bought it in the group.", frame["customers"], whole
@@ -202,6 +199,7 @@ def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: M
     caption = "1 is the usual rate for baskets of that size, 2 is twice as often, and 0.5 is half as often."
     if len(cells.groups) < len(groups):
         caption += f" Of the {len(groups):,} groups, {len(cells.groups)} are shown."
+        caption += " Those with a difference are taken first."
     yield Plot(
         "heat", f"{'When' if differences.is_ordered else 'Where'} each sells more, or less", caption, cells
     )

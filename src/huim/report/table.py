@@ -110,5 +110,5 @@ def _cells(column: pl.Series) -> pl.Series:
     if is_text(column.dtype):
         values = as_csv_text(values)
     elif column.dtype.is_float():
-        values = pl.when(values.is_finite()).then(values.round(4))
+        values = pl.when(values.is_finite()).then(values.round(6))
     return column.to_frame().select(values.cast(pl.String).fill_null("")).to_series().alias(column.name)

@@ -1,6 +1,7 @@
 """Amounts, dates and sentences, in the words of someone who runs a shop."""
 
 import datetime
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from huim.data.catalogue import Catalogue
 from huim.writers import money
+from huim.writers.visible import visible
 
 Amount = float | int | Decimal
 
@@ -75,12 +77,12 @@ class Money:
 
 def sentence(template: str, *values: object) -> Markup:
     """Fill a template that may have tags. The values stay text."""
-    return Markup(template).format(*values)
+    return Markup(template).format(*(visible(str(value)) for value in values))
 
 
 def figure(number: float | None) -> str:
     """Write an estimate with the digits that it deserves: 0.04, 3.1 or 1,250."""
-    if number is None:
+    if number is None or math.isnan(number):
         return ""
     if 0 < number < 0.01:
         return "under 0.01"
@@ -90,7 +92,7 @@ def figure(number: float | None) -> str:
 
 
 def times(ratio: float | None) -> str:
-    return "" if ratio is None else f"{figure(ratio)}\N{MULTIPLICATION SIGN}"
+    return (text := figure(ratio)) and f"{text}\N{MULTIPLICATION SIGN}"
 
 
 def whole(number: float | None) -> str:
@@ -121,10 +123,12 @@ def period(first: datetime.date, last: datetime.date) -> str:
 
 
 def period_name(by: str, name: str) -> str:
-    """Write the month `2025-03` as `Mar 2025`, and the quarter `2025-Q1` as `Q1 2025`."""
+    """Write `2025-03` as `Mar 2025`, `2025-Q1` as `Q1 2025`, and `2025-W09` as `Week 9, 2025`."""
     if by == "month" and re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", name):
         return f"{datetime.date.fromisoformat(f'{name}-01'):%b %Y}"
-    return re.sub(r"^(\d{4})-(Q\d)$", r"\2 \1", name) if by == "quarter" else name
+    if by == "quarter":
+        return re.sub(r"^(\d{4})-(Q\d)$", r"\2 \1", name)
+    return re.sub(r"^(\d{4})-W0?(\d+)$", r"Week \2, \1", name) if by == "week" else name
 
 
 def for_everyone(notes: Iterable[str], money: Money, is_empty: bool) -> list[str]:

@@ -65,7 +65,7 @@ def _bar(best: Best, row: int) -> Bar:
 
 def _segments(best: Best, row: int) -> Iterator[Segment]:
     """Stack gains to the right of zero, and losses to its left. A long row's least items share a segment."""
-    parts = best.parts[row]
+    parts = best.by_size(row)
     named, rest = named_and_rest(parts)
     pieces = [(best.names[code].short, best.colors[code], utility) for code, utility in named]
     if rest:

@@ -111,11 +111,11 @@ def network_figure(plot: Network) -> Figure:
 
 
 def _key(bar: Bar) -> Iterator[str]:
-    """Yield lines that name the segments, and the marks."""
+    """Yield lines that name the segments, and the gravest mark."""
     pieces = [
         (one.name, f'<span style="color:{one.color}">■</span> {_text(one.name)}') for one in bar.segments
     ]
-    pieces += [(mark.label, f"<i>({mark.label.lower()})</i>") for mark in bar.marks]
+    pieces += [(mark.label, f"<i>({mark.label.lower()})</i>") for mark in bar.marks[:1]]
     line, used = f"<b>{bar.rank}.</b>", 3
     for place, (name, piece) in enumerate(pieces):
         if place and used + len(name) + 3 > CHARACTERS:

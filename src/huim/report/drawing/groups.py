@@ -12,12 +12,13 @@ from huim.report.table import Mark
 from huim.report.wording import percent
 from huim.support.wording import counted
 
-MOST_COLUMNS, LONGEST_HEADING = 14, 20
+MOST_COLUMNS = 14
+LONGEST_HEADING, LONGEST_MIDDLE_TICK = 20, 8  # characters
 GAP = "·"
 STRONGEST = 3
 """The colours are full at this many times the usual rate, or that part of it."""
-FEWEST_EXPECTED = 2
-"""Where a group is too small to hold a bundle this often, its rate is mostly noise."""
+FEWEST_EXPECTED, FEWEST_SEEN = 2, 5
+"""With fewer baskets than both of these, a bundle's rate in a group is mostly noise."""
 LESS, USUAL, MORE = (242, 196, 148), (243, 244, 241), (88, 178, 165)
 
 
@@ -117,7 +118,7 @@ def trends(
         return Line(name, marks[name], points, axis)
 
     places = {0: "start", len(periods) - 1: "end"}
-    if len(periods) > 4:
+    if len(periods) > 4 and len(periods[0]) <= LONGEST_MIDDLE_TICK:
         places[(len(periods) - 1) // 2] = "middle"
     return Trends(
         [line(name, rows.filter(is_dated)) for name, rows in rates.items()],
@@ -128,7 +129,7 @@ def trends(
 def _is_thin(rows: pl.DataFrame, groups: pl.DataFrame) -> pl.Series:
     """Mark the groups that say too little about this bundle to be drawn."""
     expected = groups["baskets"] * (float(rows["count"].sum()) / float(groups["baskets"].sum()))
-    return (expected < FEWEST_EXPECTED) & ~rows["differs"]
+    return (expected < FEWEST_EXPECTED) & (rows["count"] < FEWEST_SEEN) & ~rows["differs"]
 
 
 def _hover(group: str, count: int, rate: float) -> str:
@@ -140,7 +141,9 @@ def _short_figure(index: float | None) -> str:
 
 
 def _color(index: float | None) -> str:
-    level = 0 if index is None else math.log(min(max(index, 1 / STRONGEST), STRONGEST), STRONGEST)
+    if index is None:
+        return "none"
+    level = math.log(min(max(index, 1 / STRONGEST), STRONGEST), STRONGEST)
     mixed = (
         round(usual + abs(level) * (full - usual))
         for usual, full in zip(USUAL, MORE if level > 0 else LESS, strict=True)
