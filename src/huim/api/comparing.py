@@ -1,6 +1,7 @@
 """`huim.compare`."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -9,10 +10,10 @@ from huim.analysis.bundles.question import Question, question_of, reading_for
 from huim.analysis.comparison.comparing import Request, differences_of
 from huim.analysis.comparison.groups import MOST_GROUPS, Grouping, grouping_by
 from huim.analysis.comparison.sources import grouping_of
-from huim.compiled import clock
+from huim.analysis.comparison.watch import ComparisonWatch
 from huim.data.transactions import Transactions
 from huim.errors import InputError, QueryError
-from huim.options import QueryOptions, those_of
+from huim.options import QueryOptions, ReadOptions, other_than, those_of
 from huim.options.comparing import CANDIDATES, CompareOptions, DifferenceOptions
 from huim.options.signatures import documented
 from huim.query import check
@@ -20,8 +21,6 @@ from huim.query.numbers import whole_number
 from huim.readers import Source, read
 from huim.results.comparison import Comparison
 from huim.support.forks import fork_safe
-
-WAYS_OUT = "Try fewer `candidates`, a lower `max_length` or a higher `min_support`."
 
 
 @fork_safe
@@ -56,7 +55,9 @@ def compare(source: Source | Mapping[Any, Source], **options: Unpack[CompareOpti
     """
     question = checked(source, options)
     groups = _groups(source, options)
-    differences = differences_of(groups, _request(question, options, groups.whole))
+    request = _request(question, options, groups.whole)
+    with closing(request.watch):
+        differences = differences_of(groups, request)
     given = those_of(DifferenceOptions, options) | {
         name: question.options[name] for name in ("include", "exclude") if name in question.query.given
     }
@@ -74,8 +75,10 @@ def checked(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -
         raise QueryError("Each source is a group already. Leave out `by`, or give one source.")
     elif not 2 <= len(source) <= MOST_GROUPS:
         raise QueryError(f"A comparison needs from 2 to {MOST_GROUPS:,} sources, not {len(source):,}.")
+    elif len(set(map(str, source))) < len(source):
+        raise QueryError("Two of the sources have the same name.")
     whole_number(options.get("candidates", CANDIDATES), "candidates")
-    asked = those_of(DifferenceOptions, options)
+    asked = other_than(ReadOptions, options)
     if _wants_only_items(options):
         if "across" in options:
             raise QueryError("A single item has one category, so `across` cannot go with `max_length=1`.")
@@ -112,12 +115,11 @@ def _request(question: Question, options: Mapping[str, Any], whole: Transactions
             replace(goal, min_support=max(2, query.min_support.of(len(data)))) if query.min_support else goal
         )
 
-    started, limits = clock(), settings.limits._replace(ways_out=WAYS_OUT)
     return Request(
         goal_for,
         candidates=whole_number(options.get("candidates", CANDIDATES), "candidates"),
         top_k=query.top_k if "top_k" in options else None,
         distinct=goal.distinct,
         threads=settings.threads,
-        watch=lambda: limits.check_time(clock() - started),
+        watch=ComparisonWatch(settings),
     )

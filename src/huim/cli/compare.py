@@ -14,6 +14,7 @@ from huim.cli.source import read_source
 from huim.cli.terminal import note, terminal_width
 from huim.errors import QueryError
 from huim.options import ReadOptions, other_than
+from huim.options.bundles import BundleRunOptions
 from huim.options.comparing import DifferenceOptions
 from huim.writers.targets import FRAME_FORMATS
 
@@ -29,6 +30,7 @@ WIDE = 100
 @click.argument("sources", metavar="FILE...", nargs=-1, required=True)
 @flags(DifferenceOptions)
 @flags(ReadOptions)
+@flags(BundleRunOptions)
 @long_flag
 @output_flags((*FRAME_FORMATS, "html"))
 def command(sources: tuple[str, ...], output: Output, long: bool, **options: Any) -> None:
@@ -36,9 +38,15 @@ def command(sources: tuple[str, ...], output: Output, long: bool, **options: Any
 
     Give one file and --by, or two or more files, oldest first. Lists the bundles whose rate in a group
     differs from the rest, in order of the money that the difference makes.
+
+    \b
+    huim compare sales.csv --by quarter -o report.html
+    huim compare sales.csv --by income --join households.csv
+    huim compare 2024.csv 2025.csv --min-length 1
     """
     from huim.api.comparing import checked, compare
 
+    options.setdefault("progress", sys.stderr.isatty())
     if len(sources) == 1:
         checked(sources[0], options)
         source: Any = _read(sources[0], options)

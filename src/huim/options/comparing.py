@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, TypedDict
 
 from huim.options import Amount, Flag, ReadOptions
+from huim.options.bundles import BundleRunOptions
 
 CANDIDATES = 1000
 
@@ -43,11 +44,7 @@ class DifferenceOptions(TypedDict, total=False):
             f"How many bundles to take from each group and from the whole. Default: {CANDIDATES:,}.", "N", int
         ),
     ]
-    threads: Annotated[
-        int | None, Flag("How many threads search. Default: the cores that this process may use.", "N", int)
-    ]
-    time_limit: Annotated[float | None, Flag("Stop with an error after this long.", "SECONDS", float)]
 
 
-class CompareOptions(DifferenceOptions, ReadOptions, total=False):
+class CompareOptions(DifferenceOptions, ReadOptions, BundleRunOptions, total=False):
     """All that `huim.compare` takes."""

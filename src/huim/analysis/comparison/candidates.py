@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from dataclasses import replace
 from itertools import chain, pairwise
-from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +11,11 @@ import numpy as np
 from huim.analysis.bundles import BundleGoal, find_bundles
 from huim.analysis.bundles.goal import FALSE_ALARMS, Levels
 from huim.analysis.comparison.groups import Grouping
+from huim.analysis.comparison.watch import ComparisonWatch
 from huim.data.transactions import Transactions
 from huim.search.totals import item_totals
 from huim.support.arrays import Array, Codes, Ints, starts_of
-from huim.support.threads import each
+from huim.support.threads import in_threads
 
 Itemset = tuple[int, ...]
 GoalFor = Callable[[Transactions], BundleGoal]
@@ -40,7 +39,7 @@ class Candidates(NamedTuple):
 
 
 def candidates_of(
-    groups: Grouping, goal_for: GoalFor, most: int, threads: int, watch: Callable[[], None]
+    groups: Grouping, goal_for: GoalFor, most: int, threads: int, watch: ComparisonWatch
 ) -> Candidates:
     """Take the bundles of the whole and of each group, and single items if the goal allows them.
 
@@ -69,31 +68,23 @@ def candidates_of(
 
 
 def _searches(
-    groups: Grouping, goal_for: GoalFor, most: int, threads: int, watch: Callable[[], None]
+    groups: Grouping, goal_for: GoalFor, most: int, threads: int, watch: ComparisonWatch
 ) -> list[tuple[set[Itemset], bool]]:
     """Search the whole, and then the groups side by side: each is too small to keep many threads busy."""
-    pairs, has_ended = PAIRS_PER_CANDIDATE * most, Event()
-
-    def check() -> None:
-        if has_ended.is_set():  # By Ctrl-C or an error, which only the main thread sees.
-            raise CancelledError
-        watch()
+    pairs, whole = PAIRS_PER_CANDIDATE * most, groups.whole
+    searches = [_bundles(whole, goal_for(whole), math.ceil(most * SHARE_OF_WHOLE), pairs, threads, watch)]
 
     def search(part: Transactions) -> tuple[set[Itemset], bool]:
-        return _bundles(part, goal_for(part), most, pairs, math.ceil(threads / len(groups)), check)
+        return _bundles(part, goal_for(part), most, pairs, math.ceil(threads / len(groups)), watch)
 
-    whole, share = groups.whole, math.ceil(most * SHARE_OF_WHOLE)
-    try:
-        return [
-            _bundles(whole, goal_for(whole), share, pairs, threads, watch),
-            *each(search, groups.parts, threads),
-        ]
-    finally:
-        has_ended.set()
+    for done, found in enumerate(in_threads(search, groups.parts, threads), 1):
+        watch.done, watch.status = done / len(groups), f"searched {done:,} of {len(groups):,} groups"
+        searches.append(found)
+    return searches
 
 
 def _bundles(
-    data: Transactions, goal: BundleGoal, most: int, most_pairs: int, threads: int, watch: Callable[[], None]
+    data: Transactions, goal: BundleGoal, most: int, most_pairs: int, threads: int, watch: ComparisonWatch
 ) -> tuple[set[Itemset], bool]:
     """Return the bundles with the most gain, and whether they are all that there are."""
     if goal.max_length < 2 or len(data) < goal.min_support:
@@ -103,7 +94,7 @@ def _bundles(
         asked = replace(
             goal, top_k=top_k, distinct=False, min_length=max(goal.min_length, 2), max_length=max_length
         )
-        found = find_bundles(data, asked, threads, watch)
+        found = find_bundles(data, asked, threads, watch.check)
         items = found.items.tolist()
         return {tuple(items[begin:end]) for begin, end in pairwise(found.starts.tolist())}
 

@@ -1,7 +1,7 @@
 """From groups to their differences, in order and explained."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from huim.analysis.comparison.counting import holders_of, steps_of
 from huim.analysis.comparison.differences import Differences, course
 from huim.analysis.comparison.groups import Grouping
 from huim.analysis.comparison.significance import Verdicts, verdicts
+from huim.analysis.comparison.watch import ComparisonWatch
 from huim.analysis.index import Index
 from huim.data.columns import labelled, named
 from huim.support.arrays import Array, Codes, Ints, positions_in, starts_of
@@ -27,12 +28,12 @@ class Request(NamedTuple):
     top_k: int | None
     distinct: bool
     threads: int
-    watch: Callable[[], None]
-    """Called often, and may raise."""
+    watch: ComparisonWatch
 
 
 def differences_of(groups: Grouping, request: Request) -> Differences:
     candidates = candidates_of(groups, request.goal_for, request.candidates, request.threads, request.watch)
+    request.watch.status = "comparing"
     index = Index(groups.baskets, candidates.items)
     passed = _passed(groups, index, candidates, request.watch)
     rows = np.lexsort((passed.groups, passed.candidates, -np.abs(passed.changes)))
@@ -54,7 +55,7 @@ def differences_of(groups: Grouping, request: Request) -> Differences:
     )
 
 
-def _passed(groups: Grouping, index: Index, candidates: Candidates, watch: Callable[[], None]) -> Verdicts:
+def _passed(groups: Grouping, index: Index, candidates: Candidates, watch: ComparisonWatch) -> Verdicts:
     starts, items, needed, _ = candidates
     parts = [Verdicts._make(np.zeros(0, np.int64) for _ in Verdicts._fields)]
     for rows in steps_of(groups, index, starts, items):
@@ -62,7 +63,7 @@ def _passed(groups: Grouping, index: Index, candidates: Candidates, watch: Calla
             groups, holders_of(groups, index, starts[rows.start : rows.stop + 1], items), needed[rows]
         )
         parts.append(part._replace(candidates=part.candidates + rows.start))
-        watch()
+        watch.check()
     return Verdicts._make(np.concatenate(column) for column in zip(*parts, strict=True))
 
 
@@ -116,7 +117,7 @@ def _reasons(
     candidates: Candidates,
     shown: Verdicts,
     moving: Collection[int],
-    watch: Callable[[], None],
+    watch: ComparisonWatch,
 ) -> pl.DataFrame:
     """Return the columns of `REASONS`. The `moving` candidates differ in a group that is no part period."""
     order = np.argsort(shown.candidates)
@@ -136,7 +137,7 @@ def _reasons(
                 (one, captions[item]) for one, item in zip(statuses, itemset.tolist(), strict=True) if one
             )
             cells[row] = (cause, *next(marks, (None, None)), trend)
-        watch()
+        watch.check()
     return pl.DataFrame(cells, REASONS, orient="row")
 
 

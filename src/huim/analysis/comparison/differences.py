@@ -14,6 +14,7 @@ from huim.analysis.index import Index
 from huim.data.columns import amounts, coded
 from huim.data.transactions import Transactions
 from huim.support.arrays import Array, Ints
+from huim.support.forks import fork_safe
 from huim.support.wording import counted
 
 
@@ -62,20 +63,7 @@ class Differences:
     @property
     def groups(self) -> pl.DataFrame:
         """The groups in order: `group`, `caption`, `baskets`, `customers`, `utility`, `partial`."""
-        grouping = self.grouping
-        ends = np.cumsum([len(part.baskets.items) for part in grouping.parts])
-        units = [own.sum() for own in np.split(grouping.baskets.utilities, ends[:-1])]
-        shoppers = pl.Series(np.bincount(grouping.shoppers.strata.groups))
-        return pl.DataFrame(
-            {
-                "group": grouping.names,
-                "caption": grouping.captions,
-                "baskets": grouping.sizes,
-                "customers": shoppers if grouping.has_customers else shoppers.clear(len(shoppers)),
-                "utility": amounts(pl.Series(np.array(units)), self.transactions.catalogue.scale),
-                "partial": grouping.is_partial,
-            }
-        )
+        return _groups(self.grouping)
 
     @property
     def rates(self) -> pl.DataFrame:
@@ -84,21 +72,7 @@ class Differences:
         `bundle` numbers the itemsets from 0. `index` is the `count` over what baskets of the group's sizes
         would hold if no group differed, and `differs` marks the rows of the answer.
         """
-        grouping, catalogue = self.grouping, self.transactions.catalogue
-        itemsets = self.frame.select(pl.selectors.list()).unique("itemset", keep="first", maintain_order=True)
-        starts, items = coded(itemsets["itemset"], catalogue)
-        counts, expected = course(grouping, Index(grouping.baskets, items), starts, items)
-        captions = [" + ".join(catalogue.captions[own]) for own in np.split(items, starts[1:])[:-1]]
-        cells = itemsets.with_columns(caption=pl.Series(captions, dtype=pl.String)).with_row_index("bundle")
-        cells = cells.join(grouping.names.to_frame(), how="cross", maintain_order="left_right")
-        cells = cells.with_columns(
-            count=counts.ravel(),
-            rate=(counts / grouping.sizes).ravel(),
-            index=share(counts.ravel(), expected.ravel()),
-        )
-        marks = self.frame.select("itemset", "group", differs=pl.lit(True)).unique()
-        cells = cells.join(marks, ["itemset", "group"], "left", nulls_equal=True, maintain_order="left")
-        return cells.with_columns(pl.col("differs").fill_null(False))
+        return _rates(self.grouping, self.frame)
 
 
 def course(groups: Grouping, index: Index, starts: Ints, items: Array) -> tuple[Ints, Array]:
@@ -109,3 +83,39 @@ def course(groups: Grouping, index: Index, starts: Ints, items: Array) -> tuple[
         holders = holders_of(groups, index, starts[rows.start : rows.stop + 1], items)
         counts[rows], expected[rows] = holders.by_group(), holders.shared_out()
     return counts, expected
+
+
+@fork_safe
+def _groups(grouping: Grouping) -> pl.DataFrame:
+    ends = np.cumsum([len(part.baskets.items) for part in grouping.parts])
+    units = [own.sum() for own in np.split(grouping.baskets.utilities, ends[:-1])]
+    shoppers = pl.Series(np.bincount(grouping.shoppers.strata.groups))
+    return pl.DataFrame(
+        {
+            "group": grouping.names,
+            "caption": grouping.captions,
+            "baskets": grouping.sizes,
+            "customers": shoppers if grouping.has_customers else shoppers.clear(len(shoppers)),
+            "utility": amounts(pl.Series(np.array(units)), grouping.whole.catalogue.scale),
+            "partial": grouping.is_partial,
+        }
+    )
+
+
+@fork_safe
+def _rates(grouping: Grouping, frame: pl.DataFrame) -> pl.DataFrame:
+    catalogue = grouping.whole.catalogue
+    itemsets = frame.select(pl.selectors.list()).unique("itemset", keep="first", maintain_order=True)
+    starts, items = coded(itemsets["itemset"], catalogue)
+    counts, expected = course(grouping, Index(grouping.baskets, items), starts, items)
+    captions = [" + ".join(catalogue.captions[own]) for own in np.split(items, starts[1:])[:-1]]
+    cells = itemsets.with_columns(caption=pl.Series(captions, dtype=pl.String)).with_row_index("bundle")
+    cells = cells.join(grouping.names.to_frame(), how="cross", maintain_order="left_right")
+    cells = cells.with_columns(
+        count=counts.ravel(),
+        rate=(counts / grouping.sizes).ravel(),
+        index=share(counts.ravel(), expected.ravel()),
+    )
+    marks = frame.select("itemset", "group", differs=pl.lit(True)).unique()
+    cells = cells.join(marks, ["itemset", "group"], "left", nulls_equal=True, maintain_order="left")
+    return cells.with_columns(pl.col("differs").fill_null(False))
