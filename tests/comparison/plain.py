@@ -70,7 +70,7 @@ def usual_count(own, rest):
 
 
 def differences(visits, itemset, level):
-    """Return the row of each store in which the itemset differs, given the two-sided p-value that it needs."""
+    """Return the row of each store where the itemset differs, given the p-value that it needs."""
     baskets = [
         Basket(
             visit.store,

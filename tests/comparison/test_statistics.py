@@ -14,13 +14,14 @@ from tests.comparison.shops import FILLERS, found, lines, shop, visits
 
 
 def random_visits(seed):
-    """Two to five stores of unlike sizes, with regulars or none, blank customers, losses and large baskets."""
+    """Two to five stores of unlike sizes, with or without regulars, and with losses and large baskets."""
     chance = random.Random(seed)
     stores = chance.choice(["AB", "AAAB", "ABC", "AAAABC", "ABCDE"])
     meals = ["ab", "cde", "bg", "h"]
     odds = {
         store: {meal: chance.choice([0, 0.05, 0.05, 0.3]) for meal in meals} for store in sorted(set(stores))
     }
+    odds["A"]["ab"], odds["B"]["ab"] = chance.sample([0.02, 0.5], 2)
     made = visits(lambda visit: odds[visit.store], 700, seed, chance.choice([60, 300, 10**9]), stores=stores)
     for visit in made:
         if visit.store == "B" and chance.random() < 0.3:
@@ -103,6 +104,12 @@ def test_a_few_regulars_who_never_buy_it_are_no_fall():
     made = [v._replace(customer=v.customer % 2, store="C") if v.customer < 80 else v for v in made]
     assert not huim.compare(lines(made), by="store")
     assert found(huim.compare(lines(made), by="store", customer="")) == [("C", "ab")]
+
+
+def test_by_customer_a_habit_is_a_difference():
+    sales = shop(lambda visit: {"ab": 0.5 * (visit.customer == 7), "cd": 0.2}, size=2000, customers=10)
+    assert found(huim.compare(sales, by="customer")) == [(7, "ab")]
+    assert not huim.compare(sales, by="store")
 
 
 def test_larger_baskets_are_no_difference():

@@ -106,7 +106,7 @@ def test_nothing_differs_in_made_up_sales():
     ("ask", "message"),
     [
         (lambda old: huim.compare(old), "give `by`"),
-        (lambda old: huim.compare(old.drop("date"), by="month"), "date"),
+        (lambda old: huim.compare(old.drop("date"), by="month"), "needs a date"),
         (lambda old: huim.compare(old, by="year"), "in every basket, year is 2025"),
         (lambda old: huim.compare(old, by="store", where="store = 'A'"), "store is 'A'"),
         (lambda old: huim.compare(old.with_columns(till="order"), by="till"), "1,500 groups"),

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -82,7 +82,9 @@ class Grouping:
     @cached_property
     def of_baskets(self) -> Strata:
         """The baskets, in bands of size."""
-        return strata(np.repeat(np.arange(len(self)), self.sizes), band_numbers(np.diff(self.baskets.starts)))
+        return _strata(
+            np.repeat(np.arange(len(self)), self.sizes), band_numbers(np.diff(self.baskets.starts))
+        )
 
     @cached_property
     def shoppers(self) -> Shoppers:
@@ -92,7 +94,9 @@ class Grouping:
         visits = np.bincount(of_baskets)
         mean_sizes = np.rint(np.bincount(of_baskets, np.diff(self.baskets.starts)) / visits).astype(np.int64)
         kinds = band_numbers(visits) * len(LARGEST_SIZES) + band_numbers(mean_sizes)
-        return Shoppers(of_baskets, visits, strata(keys // room, kinds), np.bincount(keys // room, visits**2))
+        return Shoppers(
+            of_baskets, visits, _strata(keys // room, kinds), np.bincount(keys // room, visits**2)
+        )
 
     @property
     def has_customers(self) -> bool:
@@ -101,10 +105,18 @@ class Grouping:
 
 def grouping_by(data: Transactions, by: str) -> Grouping:
     """Group by a kept column or a period."""
+    table = data.attributes.table
+    is_period = table.header(by) is None
+    if is_period and table.date is None and by.casefold() in PERIODS:
+        raise QueryError(
+            f"To compare by {by}, each basket needs a date, and the data has none. Name its column with `date`. "
+            f"If {by!r} is a column itself, read it with `keep={by!r}`."
+        )
     title, _, of_rows = groups_by(data.attributes, by)
-    is_period = data.attributes.table.header(by) is None
-    check_number(len(np.unique(of_rows[data.attributes.used])), title, is_period)
-    parts = data.split(by)
+    if title == table.customer:  # One customer's habit is then just what is asked for.
+        data = replace(data, attributes=data.attributes._replace(table=replace(table, customer=None)))
+    _check_number(len(np.unique(of_rows[data.attributes.used])), title, is_period)
+    parts = data.split(title)
     if len(parts) < 2:
         raise QueryError(_why_one_group(title, list(parts), is_period))
     is_sequence = is_period and title in CALENDAR
@@ -123,7 +135,7 @@ def grouping_by(data: Transactions, by: str) -> Grouping:
     )
 
 
-def check_number(n_groups: int, title: str, is_period: bool = False) -> None:
+def _check_number(n_groups: int, title: str, is_period: bool) -> None:
     if n_groups > MOST_GROUPS:
         coarser = "a longer period" if is_period else "a column with fewer values, or a period"
         raise QueryError(
@@ -141,7 +153,7 @@ def side_by_side(parts: Sequence[Baskets]) -> Baskets:
     )
 
 
-def strata(groups: Ints, kinds: Array) -> Strata:
+def _strata(groups: Ints, kinds: Array) -> Strata:
     used, kinds = np.unique(kinds, return_inverse=True)
     sizes = np.bincount(groups * len(used) + kinds, minlength=(groups.max() + 1) * len(used))
     return Strata(groups, kinds, sizes.reshape(-1, len(used)).astype(float))
