@@ -21,8 +21,10 @@ def random_visits(seed):
     odds = {
         store: {meal: chance.choice([0, 0.05, 0.05, 0.3]) for meal in meals} for store in sorted(set(stores))
     }
-    odds["A"]["ab"], odds["B"]["ab"] = chance.sample([0.02, 0.5], 2)
-    made = visits(lambda visit: odds[visit.store], 700, seed, chance.choice([60, 300, 10**9]), stores=stores)
+    odds["A"]["ab"], odds["B"]["ab"] = chance.sample([0.02, 0.35], 2)
+    made = visits(
+        lambda visit: odds[visit.store], 1000, seed, chance.choice([150, 400, 10**9]), stores=stores
+    )
     for visit in made:
         if visit.store == "B" and chance.random() < 0.3:
             visit.items.update(dict.fromkeys(chance.sample(FILLERS, 14), chance.choice([-3, 2])))

@@ -109,8 +109,8 @@ def grouping_by(data: Transactions, by: str) -> Grouping:
     is_period = table.header(by) is None
     if is_period and table.date is None and by.casefold() in PERIODS:
         raise QueryError(
-            f"To compare by {by}, each basket needs a date, and the data has none. Name its column with `date`. "
-            f"If {by!r} is a column itself, read it with `keep={by!r}`."
+            f"To compare by {by}, each basket needs a date, and the data has none. "
+            f"Name its column with `date`. If {by!r} is a column itself, read it with `keep={by!r}`."
         )
     title, _, of_rows = groups_by(data.attributes, by)
     if title == table.customer:  # One customer's habit is then just what is asked for.
