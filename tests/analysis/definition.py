@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations
 from statistics import mean
 
 
@@ -17,13 +17,19 @@ def band(size):
 class Shop:
     def __init__(self, baskets, customers=None):
         self.baskets, self.customers = baskets, customers or [None] * len(baskets)
-        self.items = sorted({item for basket in baskets for item in basket})
-        self.holders = cache(
-            lambda items: [n for n, basket in enumerate(baskets) if set(items) <= set(basket)]
+        self.items = sorted(item for item, count in Counter(chain(*baskets)).items() if count > 1)
+        self.holders, self.by_band, self.bands, self.expected, self.gain = map(
+            cache, (self.holders, self.by_band, self.bands, self.expected, self.gain)
         )
-        self.bands = cache(self._bands)
 
-    def _bands(self, apart):
+    def holders(self, items):
+        among = self.holders(items[:-1]) if len(items) > 1 else range(len(self.baskets))
+        return [number for number in among if items[-1] in self.baskets[number]]
+
+    def by_band(self, items, apart):
+        return Counter(map(self.bands(apart)[0].__getitem__, self.holders(items)))
+
+    def bands(self, apart):
         """Return each basket's band, and each band's number of baskets and mean size."""
         keys = [
             (band(len(b)), apart and c is None) for b, c in zip(self.baskets, self.customers, strict=True)
@@ -34,8 +40,7 @@ class Shop:
         return keys, {key: (len(values), mean(values)) for key, values in sizes.items()}
 
     def expected_of_split(self, left, right, apart=False):
-        keys, bands = self.bands(apart)
-        in_left, in_right = (Counter(keys[n] for n in self.holders(side)) for side in (left, right))
+        in_left, in_right = self.by_band(left, apart), self.by_band(right, apart)
 
         def room(size, given, share, others):
             places = [size - len(given) - j for j in range(len(others))]
@@ -44,8 +49,8 @@ class Shop:
             return math.prod(free / (free + len(given) * (1 - share)) for free in places)
 
         total = 0
-        for key, (n, size) in bands.items():
-            a, b = in_left[key], in_right[key]
+        for key in in_left.keys() & in_right.keys():
+            a, b, (n, size) = in_left[key], in_right[key], self.bands(apart)[1][key]
             total += a * b / n * min(1, max(room(size, left, a / n, right), room(size, right, b / n, left)))
         return total
 

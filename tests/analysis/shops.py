@@ -14,7 +14,7 @@ def as_sales(baskets, customers=None, category=None, **columns):
     rows = [
         {"order": number, "item": item, "utility": amount}
         | {name: values[number] for name, values in columns.items()}
-        | ({"kind": category[item]} if category else {})
+        | ({"kind": category.get(item)} if category else {})
         for number, basket in enumerate(baskets)
         for item, amount in basket.items()
     ]
@@ -28,19 +28,22 @@ def as_sales(baskets, customers=None, category=None, **columns):
 def small_shop(seed):
     """Return baskets and customers with overlapping families, common items, losses and huge orders."""
     chance = random.Random(seed)
-    items = "abcdefghijklmn"[: chance.choice([5, 8, 9, 10, 14 if seed % 5 == 0 else 7])]
+    items = "abcdefghijkl"[: chance.choice([5, 8, 9, 10, 12 if seed % 5 == 0 else 7])]
     odds = {item: chance.choice([0.95, 0.5, 0.2, 0.05, 0.05, 0.01]) for item in items}
     families = [chance.sample(items, chance.randint(2, 5)) for _ in range(chance.randint(1, 4))]
-    prices = {item: chance.choice([10**3, 10**4, 10**5]) for item in items}
-    losses, regulars = chance.choice([0, 0, 0.3, 1.5]), chance.choice([0, 15, 200])
-    baskets, customers = [], []
-    for _ in range(chance.choice([64, 200, 512, 600])):
-        scale = chance.choice([0.3, 1, 1, 1, 3, 30 if len(items) > 10 else 1])
-        chosen = [item for item in items if chance.random() < odds[item] * scale] or [chance.choice(items)]
+    prices = {item: chance.choice([10**3, 10**4, 10**5]) for item in items + "z"}
+    losses, regulars = chance.choice([0, 0, 0.3, 1.5]), chance.choice([0, 60, 500])
+    baskets, customers, lengths = [], [], chance.choice([(7,), (1, 2, 5, 8), (4, 9, 11, 12, 16, 17)])
+    for _ in range(chance.choice([128, 300, 512, 700])):
+        scale = chance.choice([0.5, 1, 1, 1, 2])
+        chosen = {item for item in items if chance.random() < odds[item] * scale}
         for family in families:
-            chosen += [item for item in family if chance.random() < 0.9] if chance.random() < 0.12 else []
+            chosen |= {item for item in family if chance.random() < 0.9} if chance.random() < 0.12 else set()
+        # Items that sell only once fill it up, or else its size would tell what it holds.
+        spare = max(not chosen, chance.choice(lengths) - len(chosen))
+        chosen = [*sorted(chosen), *(f"z{len(baskets)}-{number}" for number in range(spare))]
         size = chance.choice([1] * 60 + [200])
-        baskets.append({i: size * chance.randint(-int(losses * prices[i]), prices[i]) for i in chosen})
+        baskets.append({i: size * chance.randint(-int(losses * prices[i[0]]), prices[i[0]]) for i in chosen})
         is_blank = seed % 2 and chance.random() < 0.3
         customers.append(None if is_blank else f"c{int(regulars * chance.random() ** 2)}")
     return baskets, customers if regulars else None

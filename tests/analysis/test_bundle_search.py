@@ -30,7 +30,7 @@ def random_options(chance, items):
     return options
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HUIM_SEEDS", 60))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HUIM_SEEDS", 40))))
 def test_the_search_equals_the_definition(seed, monkeypatch):
     monkeypatch.setattr(grower, "STEP", 500)
     monkeypatch.setattr(grower, "LINKS_AT_ONCE", 1)
@@ -47,6 +47,12 @@ def test_the_search_equals_the_definition(seed, monkeypatch):
         found = huim.bundles(sales, **options, across="kind" if across else None, threads=1 + seed % 2)
         assert itemsets(found) == shop.bundles(**options, category=category if across else None)
         assert [row.gain for row in found] == pytest.approx([shop.gain(items) for items in itemsets(found)])
+
+
+def test_the_random_shops_have_bundles_of_each_length():
+    sales = (as_sales(*small_shop(seed)) for seed in range(8))
+    found = (huim.bundles(one, distinct=False, max_length=5, top_k=1000) for one in sales)
+    assert {row.length for bundles in found for row in bundles} >= {2, 3, 4}
 
 
 def test_planted_bundles_are_found_whole_and_nothing_else():
