@@ -29,16 +29,16 @@ def small_shop(seed):
     """Return baskets and customers with overlapping families, common items, losses and huge orders."""
     chance = random.Random(seed)
     items = "abcdefghijkl"[: chance.choice([5, 8, 9, 10, 12 if seed % 5 == 0 else 7])]
-    odds = {item: chance.choice([0.95, 0.5, 0.2, 0.05, 0.05, 0.01]) for item in items}
+    odds = {item: chance.choice([0.95, 0.5, 0.2, 0.2, 0.1, 0.1, 0.01]) for item in items}
     families = [chance.sample(items, chance.randint(2, 5)) for _ in range(chance.randint(1, 4))]
     prices = {item: chance.choice([10**3, 10**4, 10**5]) for item in items + "z"}
     losses, regulars = chance.choice([0, 0, 0.3, 1.5]), chance.choice([0, 60, 500])
-    baskets, customers, lengths = [], [], chance.choice([(7,), (1, 2, 5, 8), (4, 9, 11, 12, 16, 17)])
-    for _ in range(chance.choice([128, 300, 512, 700])):
+    baskets, customers, lengths = [], [], chance.choice([(9,), (1, 2, 7, 8), (4, 9, 11, 12, 16, 17)])
+    for _ in range(chance.choice([128, 512, 700, 900])):
         scale = chance.choice([0.5, 1, 1, 1, 2])
         chosen = {item for item in items if chance.random() < odds[item] * scale}
         for family in families:
-            chosen |= {item for item in family if chance.random() < 0.9} if chance.random() < 0.12 else set()
+            chosen |= {item for item in family if chance.random() < 0.95} if chance.random() < 0.15 else set()
         # Items that sell only once fill it up, or else its size would tell what it holds.
         spare = max(not chosen, chance.choice(lengths) - len(chosen))
         chosen = [*sorted(chosen), *(f"z{len(baskets)}-{number}" for number in range(spare))]

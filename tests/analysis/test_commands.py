@@ -41,8 +41,8 @@ def test_explain_prints_what_python_does():
 
 
 def test_rules_are_those_of_the_overview():
-    rules = huim.mine(GROCERIES).rules(min_confidence=0.8, min_lift=3)
-    rows = json_rows("rules", GROCERIES, "--min-confidence", "80%", "--min-lift", 3)
+    rules = huim.mine(GROCERIES).rules()
+    rows = json_rows("rules", GROCERIES)
     assert rows == [rule | {"utility": float(rule["utility"])} for rule in rules] != []
 
 
@@ -69,7 +69,7 @@ def test_rules_take_the_options_of_mine():
         (["explain", "Brie", "-o", GROCERIES], 2, "it is an input"),
         (["rules", "--min-confidence", 40], 2, "--min-confidence must be from 0 to 1"),
         (["rules", "--max-results", 150], 3, "more than 150 rules, the limit that --max-results"),
-        (["rules", "--min-lift", 9999], 0, "No rule from these itemsets passes"),
+        (["rules", "--min-lift", 9999], 0, "No rule passes the filters"),
     ],
 )
 def test_refusals(words, code, message):

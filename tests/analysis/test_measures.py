@@ -5,7 +5,10 @@ from fractions import Fraction
 
 import pytest
 
+import huim
 from huim.analysis import index
+from tests.analysis.definition import Shop
+from tests.analysis.shops import as_sales, small_shop
 from tests.analysis.support import answer, holders, random_baskets, utility
 
 
@@ -70,3 +73,33 @@ def test_an_empty_answer_has_the_same_columns():
     result = answer(random_baskets(1))
     assert result[:0].measures().schema == result.measures().schema
     assert answer([]).measures().height == 0
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_measures_of_chance_equal_the_definition(seed):
+    baskets, customers = small_shop(seed)
+    shop, sales = Shop(baskets, customers), as_sales(baskets, customers)
+    found = huim.mine(sales, min_utility=0, min_support=2)
+    for row in found[:: len(found) // 25 + 1].measures().to_dicts():
+        items = tuple(row["itemset"])
+        visits = shop.visits(items)
+        assert row["customers"] == (len(visits) if customers else None)
+        assert row["rests_on_one_customer"] >= (2 * max(visits.values(), default=0) > row["count"])
+        if len(items) == 1:
+            assert (row["expected_count"], row["gain"], row["may_be_chance"]) == (None, None, False)
+            continue
+        expected = shop.expected(items)
+        p_value = shop.p_value(items, expected)
+        assert (row["expected_count"], row["adjusted_lift"]) == pytest.approx(
+            (expected, row["count"] / expected)
+        )
+        assert (row["p_value"], row["gain"]) == pytest.approx((p_value, shop.gain(items)), abs=1e-6)
+        assert row["may_be_chance"] == (p_value > 0.01 or row["count"] < 1.1 * expected)
+
+
+def test_a_long_itemset_is_expected_as_each_item_with_the_rest():
+    baskets = random_baskets(4) + [dict.fromkeys("abcdefghi"[:size], 1) for size in (7, 8, 8, 9, 9, 9)]
+    baskets += [dict.fromkeys("abcdefghi".replace(lacking, "z"), 1) for lacking in "aabci"]
+    for items in ("abcdef", "abcdefg", "abcdefghi"):
+        expected = Shop(baskets).expected(tuple(items))
+        assert answer(baskets, [items]).measures()["expected_count"].item() == pytest.approx(expected)

@@ -9,9 +9,10 @@ from mlxtend.frequent_patterns import apriori, association_rules
 
 import huim
 from huim.analysis import splits
-from tests.analysis.support import answer, holders, random_baskets, utility
+from tests.analysis.support import GROCERIES, answer, holders, random_baskets, utility
 
 SHOP = [{"tea": 2, "cake": 5}, {"tea": 4, "cake": 3, "jam": 1}, {"tea": 2}, {"jam": 3}, {"tea": 2, "jam": -1}]
+OF_CHANCE = ["expected_count", "adjusted_lift", "gain", "p_value", "customers"]
 LONG = [dict.fromkeys(range(80), 1)] * 2 + [{0: 1}]
 
 
@@ -76,7 +77,12 @@ def test_rules_equal_a_direct_computation(seed, monkeypatch):
         if passes(rule, filters)
     ]
     options = {"max_consequent_length": longest, **filters}
-    assert list(result.rules(max_results=len(expected) or 1, **options)) == expected
+    rules = result.rules(max_results=len(expected) or 1, **options).to_polars()
+    assert rules.drop(OF_CHANCE).to_dicts() == expected
+    of_itemsets = {frozenset(row["itemset"]): row for row in result.measures().to_dicts()}
+    for rule in rules.to_dicts():
+        own = of_itemsets[frozenset(rule["antecedents"] + rule["consequents"])]
+        assert [rule[name] for name in OF_CHANCE] == [own[name] for name in OF_CHANCE]
     if len(expected) > 1:
         with pytest.raises(huim.LimitError, match="max_results"):
             result.rules(max_results=len(expected) - 1, **options)
@@ -159,3 +165,46 @@ def test_rules_do_not_replace_their_input(tmp_path):
     (tmp_path / "sales.csv").write_text("order,item\n1,tea\n1,jam\n")
     with pytest.raises(huim.OutputError, match="is an input"):
         huim.mine(tmp_path / "sales.csv", top_k=3).rules().write(tmp_path / "sales.csv")
+
+
+@pytest.mark.parametrize(
+    "filters",
+    [
+        {"min_lift": 25},
+        {"min_lift": 50},
+        {"min_confidence": 1},
+        {"consequent": ["Honey", "Rice"]},
+        {"min_lift": 999},
+    ],
+)
+def test_without_a_threshold_the_best_rules_that_pass_are_found_however_far_down(filters):
+    sales = huim.read(GROCERIES)
+    every = huim.mine(sales, min_utility=0, min_length=2, max_length=4, min_support=2).rules(**filters)
+    itemsets = [frozenset(rule["antecedents"] + rule["consequents"]) for rule in every]
+    best = set(list(dict.fromkeys(itemsets))[:100])
+    rules = huim.rules(sales, **filters)
+    assert list(rules) == [rule for rule, items in zip(every, itemsets, strict=True) if items in best]
+    assert bool(rules.notes) == (not best)
+
+
+def test_a_search_for_rules_that_ends_early_says_where(monkeypatch):
+    monkeypatch.setattr("huim.api.cross_selling.MOST_ITEMS", 5000)
+    assert "too many to try" in huim.rules(GROCERIES, min_utility_confidence=1, min_lift=19.9).notes[0]
+
+
+def test_people_see_items_of_one_name_apart_and_money_to_its_places():
+    lines = {
+        "order": [1, 1],
+        "sku": ["A", "B"],
+        "product name": ["Mug", "Mug"],
+        "revenue": ["$1.004", "$2.00"],
+    }
+    rules = huim.rules(pl.DataFrame(lines), name="product name", min_support=1)
+    assert "Mug (A)" in repr(rules) and " 3.00 " in repr(rules)
+    assert rules.summary(narrow=True)["rule"].sort().to_list() == ["Mug (A) => Mug (B)", "Mug (B) => Mug (A)"]
+    assert repr(huim.explain(rules.transactions, ["A", "B"])).startswith("Mug (A) + Mug (B)\nUtility   3.00 ")
+
+
+def test_rules_are_written_as_spmf_writes_them(tmp_path):
+    answer(SHOP, [["tea", "cake"]]).rules(antecedent="tea").write(tmp_path / "rules.txt")
+    assert (tmp_path / "rules.txt").read_text() == "tea ==> cake #UTIL: 14 #AUTIL: 10 #UCONF: 0.6\n"

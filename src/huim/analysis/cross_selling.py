@@ -1,13 +1,15 @@
 """Cross-selling rules: when a basket has the antecedent, offer the consequent."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from huim.analysis.columns import share
+from huim.analysis.chance import index_of, scores
+from huim.analysis.columns import beyond_chance, share
 from huim.analysis.index import Index
+from huim.analysis.kernels import Tally
 from huim.analysis.rule_query import RuleQuery, parse
 from huim.analysis.splits import Counts, Splits, Splitter
 from huim.compiled import clock
@@ -17,7 +19,7 @@ from huim.data.selection import picked, with_items
 from huim.data.transactions import Transactions
 from huim.errors import LimitError
 from huim.search.data import Found
-from huim.support.arrays import Flags, starts_of
+from huim.support.arrays import Flags, Ints, starts_of
 from huim.support.machine import has_memory
 
 
@@ -26,17 +28,16 @@ def split_into_rules(itemsets: Findings, options: Mapping[str, Any]) -> pl.DataF
 
     The `partial` of a `LimitError` is the frame of the rules so far.
     """
-    started, transactions, found = clock(), itemsets.transactions, itemsets.found
-    query, catalogue = parse(options, transactions), transactions.catalogue
-    needed = catalogue.labels.gather(query.antecedent + query.include)
-    found = picked(found, with_items(found.starts, found.items, catalogue, needed) & (found.counts > 0))
-    index = Index(transactions.baskets, found.items, itemsets.stats.threads)
-    splitter = Splitter(found, index, _movable(query, len(catalogue)))
+    started, transactions = clock(), itemsets.transactions
+    query = parse(options, transactions)
+    found = picked(itemsets.found, _have_needed_items(itemsets, query))
+    index = index_of(transactions, found.items, itemsets.stats.threads)
+    splitter = Splitter(found, index, query.movable(len(transactions.catalogue)))
     expected = 0 if query.least else splitter.count(query.longest)
     frames, held, size, limits = [], 0, 0, query.limits
     try:
-        for splits, counts in splitter.splits(query.longest, query.least.get("confidence", 0)):
-            frames.append(_frame(splits, _measures(counts, transactions), query, found, transactions))
+        for splits, measures in _passing(splitter, query, transactions):
+            frames.append(_frame(splits, measures, found, index, transactions))
             held, size = held + frames[-1].height, size + int(frames[-1].estimated_size())
             limits.check_size(max(held, expected))
             limits.check_time(clock() - started)
@@ -49,24 +50,54 @@ def split_into_rules(itemsets: Findings, options: Mapping[str, Any]) -> pl.DataF
     return _in_order(frames, query)
 
 
+def rows_with_rules(itemsets: Findings, query: RuleQuery) -> Iterator[Ints]:
+    """Yield, batch by batch, the rows that have a rule which passes. A row may come up in several."""
+    transactions, rows = itemsets.transactions, np.flatnonzero(_have_needed_items(itemsets, query))
+    found = itemsets.found.take(rows)
+    index = Index(transactions.baskets, found.items, itemsets.stats.threads)
+    splitter = Splitter(found, index, query.movable(len(transactions.catalogue)))
+    return (np.unique(rows[splits.rows]) for splits, _ in _passing(splitter, query, transactions))
+
+
+def antecedent_utilities(rules: pl.DataFrame, transactions: Transactions) -> pl.Series:
+    starts, items = coded(rules["antecedents"], transactions.catalogue)
+    utilities = Index(transactions.baskets, items).tally(starts, items).utilities
+    return amounts(pl.Series(utilities), transactions.catalogue.scale)
+
+
 def recounted(rules: pl.DataFrame, transactions: Transactions) -> pl.DataFrame:
     """Return the same rules with their measures in other data, whose catalogue has all their items."""
     catalogue = transactions.catalogue
     given, offered = (coded(rules[side], catalogue) for side in ("antecedents", "consequents"))
     starts, items = coded(rules["antecedents"].list.concat(rules["consequents"]), catalogue)
-    index = Index(transactions.baskets, items)
-    earned = starts_of(index.details(starts, items).parts)
+    index = index_of(transactions, items)
+    scored = scores(index, starts, items)
+    earned = starts_of(scored.details.parts)
     offered_utility = earned[starts[1:]] - earned[starts[:-1] + np.diff(given[0])]
-    counts = Counts(index.tally(starts, items), index.tally(*given), index.tally(*offered), offered_utility)
+    whole = Tally(scored.counts, scored.utilities)
+    counts = Counts(whole, index.tally(*given), index.tally(*offered), offered_utility)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return rules.with_columns(_measures(counts, transactions).fill_nan(None))
+        measures = _measures(counts, transactions).fill_nan(None)
+    return rules.with_columns(*measures, **beyond_chance(scored, transactions))
 
 
-def _movable(query: RuleQuery, n_items: int) -> Flags:
-    movable = np.full(n_items, not query.consequent)
-    movable[query.consequent] = True
-    movable[query.antecedent] = False
-    return movable
+def _have_needed_items(itemsets: Findings, query: RuleQuery) -> Flags:
+    found, catalogue = itemsets.found, itemsets.transactions.catalogue
+    needed = catalogue.labels.gather(query.antecedent + query.include)
+    return with_items(found.starts, found.items, catalogue, needed) & (found.counts > 0)
+
+
+def _passing(
+    splitter: Splitter, query: RuleQuery, transactions: Transactions
+) -> Iterator[tuple[Splits, pl.DataFrame]]:
+    """Yield batches of the splits that pass the query, in order, with their measures."""
+    for splits, counts in splitter.splits(query.longest, query.least.get("confidence", 0)):
+        measures, passes = _measures(counts, transactions), np.ones(len(splits.rows), np.bool_)
+        for name, least in query.least.items():
+            passes &= measures[name].to_numpy() >= least
+        order = np.flatnonzero(passes)
+        order = order[np.lexsort((-measures["confidence"].to_numpy()[order], splits.rows[order]))]
+        yield splits.take(order), measures[order]
 
 
 def _measures(counts: Counts, transactions: Transactions) -> pl.DataFrame:
@@ -86,18 +117,15 @@ def _measures(counts: Counts, transactions: Transactions) -> pl.DataFrame:
 
 
 def _frame(
-    splits: Splits, measures: pl.DataFrame, query: RuleQuery, found: Found, transactions: Transactions
+    splits: Splits, measures: pl.DataFrame, found: Found, index: Index, transactions: Transactions
 ) -> pl.DataFrame:
-    """Return the rules that pass the query, in order, with their labels and the `row` of their itemset."""
-    passes = np.ones(measures.height, np.bool_)
-    for name, least in query.least.items():
-        passes &= measures[name].to_numpy() >= least
-    order = np.lexsort((-measures["confidence"].to_numpy(), splits.rows))
-    order = order[passes[order]]
-    splits = splits.take(order)
+    """Return the rules with their labels, their itemsets' measures of chance, and their itemsets' `row`."""
+    rows, owners = np.unique(splits.rows, return_inverse=True)
+    wholes = found.take(rows)
+    of_wholes = beyond_chance(scores(index, wholes.starts, wholes.items), transactions)
     sides = {"antecedent": splits.antecedents(found), "consequent": splits.consequents(found)}
     columns = {f"{name}s": labelled(*side, transactions.catalogue) for name, side in sides.items()}
-    columns |= measures[order].to_dict()
+    columns |= measures.to_dict() | {name: values.gather(owners) for name, values in of_wholes.items()}
     if transactions.catalogue.names is not None:
         columns |= {f"{name}_names": named(*side, transactions.catalogue) for name, side in sides.items()}
     return pl.DataFrame({**columns, "row": splits.rows})

@@ -122,10 +122,12 @@ def fill_tally(postings: Postings, sets: Sets, scratch: HolderSpace, tally: Tall
     for row in range(sets.first, sets.stop):
         itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
         count, utility = _frequency(postings, itemset[0]), postings.totals[itemset[0]]
-        if len(itemset) > 1:
+        if len(itemset) > 1 and _are_common(postings, itemset, len(scratch.seen)):
+            count, utility = _tally_by_bitmaps(postings, itemset, scratch.seen)
+        elif len(itemset) > 1:
             count, utility = find_holders(postings, itemset, scratch), 0
             for item in itemset:
-                utility += _add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
+                utility += add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
         tally.counts[row], tally.utilities[row] = count, utility
 
 
@@ -136,7 +138,7 @@ def fill_details(postings: Postings, sets: Sets, scratch: HolderSpace, details: 
         parts = details.parts[sets.starts[row] : sets.starts[row + 1]]
         holders = scratch.holders[: find_holders(postings, itemset, scratch)]
         for place, item in enumerate(itemset):
-            parts[place] = _add_utilities(postings, item, holders, scratch.amounts)
+            parts[place] = add_utilities(postings, item, holders, scratch.amounts)
         top, largest, second = _best(postings, holders, scratch.amounts)
         details.counts[row], details.largest[row] = len(holders), largest
         details.top_basket[row] = ABSENT if top == ABSENT else postings.originals[top]
@@ -152,7 +154,7 @@ def fill_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> in
     """Put the holders and their amounts in `scratch`, and return their number."""
     count = find_holders(postings, itemset, scratch)
     for item in itemset:
-        _add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
+        add_utilities(postings, item, scratch.holders[:count], scratch.amounts)
     return count
 
 
@@ -193,13 +195,13 @@ def _add_ons(postings: Postings, itemset: Codes, parts: Ints, top: int, largest:
 @compiled
 def find_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
     """Put the holders in `scratch`, with amounts of zero, and return their number."""
-    rarest, all_have_bitmaps = itemset[0], True
-    for item in itemset:
-        rarest = item if _frequency(postings, item) < _frequency(postings, rarest) else rarest
-        all_have_bitmaps &= postings.bitmaps[item] != ABSENT
-    if all_have_bitmaps and _frequency(postings, rarest) > len(scratch.seen):
-        count = _intersect_bitmaps(postings, itemset, scratch)
+    if _are_common(postings, itemset, len(scratch.seen)):
+        _intersect_bitmaps(postings, itemset, scratch.seen)
+        count = _list_bits(scratch.seen, scratch.holders)
     else:
+        rarest = itemset[0]
+        for item in itemset:
+            rarest = item if _frequency(postings, item) < _frequency(postings, rarest) else rarest
         count = _frequency(postings, rarest)
         for place, basket in enumerate(_baskets_of(postings, rarest)):
             scratch.holders[place] = basket
@@ -212,19 +214,64 @@ def find_holders(postings: Postings, itemset: Codes, scratch: HolderSpace) -> in
 
 
 @inlined
-def _intersect_bitmaps(postings: Postings, itemset: Codes, scratch: HolderSpace) -> int:
-    seen, count = scratch.seen, 0
+def _are_common(postings: Postings, itemset: Codes, words: int) -> bool:
+    """Tell whether the items' bitmaps are quicker to go through than their postings."""
+    are_common = True
+    for item in itemset:
+        are_common &= postings.bitmaps[item] != ABSENT and _frequency(postings, item) > words
+    return are_common
+
+
+@inlined
+def _intersect_bitmaps(postings: Postings, itemset: Codes, seen: Ints) -> None:
     mark_baskets(postings, itemset[0], seen)
     for item in itemset[1:]:
         for word in range(0, len(seen), LANES):
             store(seen, word, both(load(seen, word), load(postings.words, postings.bitmaps[item] + word)))
-    for word in range(len(seen)):
-        bits, seen[word] = seen[word], 0
+
+
+@inlined
+def _list_bits(bitmap: Ints, baskets: Codes) -> int:
+    """Clear a bitmap, list the baskets that it had, and return their number."""
+    count = 0
+    for word in range(len(bitmap)):
+        bits, bitmap[word] = bitmap[word], 0
         while bits:
-            scratch.holders[count] = word * 64 + lowest_bit(bits)
+            baskets[count] = word * 64 + lowest_bit(bits)
             bits &= bits - 1
             count += 1
     return count
+
+
+@inlined
+def _tally_by_bitmaps(postings: Postings, itemset: Codes, seen: Ints) -> tuple[int, int]:
+    """Where most of an item's baskets are holders, the others are summed and taken from its total."""
+    _intersect_bitmaps(postings, itemset, seen)
+    count = utility = 0
+    for bits in seen:
+        count += count_bits(bits)
+    for item in itemset:
+        if 2 * count > _frequency(postings, item):
+            utility += postings.totals[item] - _utility_in(postings, item, seen, -1)
+        else:
+            utility += _utility_in(postings, item, seen, 0)
+    for word in range(len(seen)):
+        seen[word] = 0
+    return count, utility
+
+
+@compiled
+def _utility_in(postings: Postings, item: int, bitmap: Ints, flip: int) -> int:
+    """Sum a common item's utilities in the baskets of a bitmap or, if `flip` is -1, in all others."""
+    total = 0
+    for word in range(len(bitmap)):
+        own = postings.words[postings.bitmaps[item] + word]
+        bits = own & (bitmap[word] ^ flip)
+        while bits:
+            before = count_bits(own & ((bits & -bits) - 1))
+            total += postings.utilities[postings.firsts[postings.bitmaps[item] + word] + before]
+            bits &= bits - 1
+    return total
 
 
 @inlined
@@ -238,7 +285,7 @@ def _keep_holders_of(postings: Postings, item: int, baskets: Codes) -> int:
 
 
 @compiled
-def _add_utilities(postings: Postings, item: int, holders: Codes, amounts: Ints) -> int:
+def add_utilities(postings: Postings, item: int, holders: Codes, amounts: Ints) -> int:
     """Add the item's utility in each holder to its amount, and return the sum of those utilities."""
     total, bitmap = 0, postings.bitmaps[item]
     for place in range(len(holders)):

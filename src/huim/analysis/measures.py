@@ -15,15 +15,14 @@ from huim.search.data import Found
 from huim.support.arrays import Ints
 
 ONE_ITEM_SHARE = 0.8
-ONE_ORDER = f"one order brings over {MOST:.0%} of the utility"
-ONE_CUSTOMER = f"one customer has over {MOST:.0%} of the baskets or of the utility"
-ONE_ITEM = f"one item brings over {ONE_ITEM_SHARE:.0%} of the utility"
-CHANCE = "chance could explain how often these items share a basket"
 MARKS = {
-    "chance": ("may_be_chance", CHANCE),
-    "order": ("rests_on_one_order", ONE_ORDER),
-    "customer": ("rests_on_one_customer", ONE_CUSTOMER),
-    "item": ("rests_on_one_item", ONE_ITEM),
+    "chance": ("may_be_chance", "chance could explain how often the items share a basket"),
+    "order": ("rests_on_one_order", f"one order brings over {MOST:.0%} of the utility"),
+    "customer": (
+        "rests_on_one_customer",
+        f"one customer has over {MOST:.0%} of the baskets or of the utility",
+    ),
+    "item": ("rests_on_one_item", f"one item brings over {ONE_ITEM_SHARE:.0%} of the utility"),
 }
 """What an itemset can rest on, with the column that says so, and what it means."""
 

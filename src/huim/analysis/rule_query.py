@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from huim.data.transactions import Transactions
 from huim.errors import QueryError
 from huim.options.asking import DEFAULT_MAX_RESULTS
 from huim.query.limits import Limits
 from huim.query.numbers import number, share, whole_number
+from huim.support.arrays import Flags
 
 WAYS_OUT = "Split fewer itemsets, or narrow with `min_confidence`, `consequent` or `max_consequent_length`."
 _LEAST = {"min_confidence": share, "min_utility_confidence": share, "min_lift": number}
@@ -23,6 +26,13 @@ class RuleQuery:
     include: list[int]
     longest: int
     limits: Limits
+
+    def movable(self, n_items: int) -> Flags:
+        """Mark the items that may be in a consequent."""
+        movable = np.full(n_items, not self.consequent)
+        movable[self.consequent] = True
+        movable[self.antecedent] = False
+        return movable
 
 
 def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:

@@ -36,4 +36,5 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
     >>> explain("examples/groceries.csv", ["Brie", "Red Wine"]).items["name"].to_list()
     ['Red Wine', 'Brie']
     """
-    return Explanation(**explanation(read(source, options), items), notes=())
+    data = read(source, options)
+    return Explanation(**explanation(data, items), catalogue=data.catalogue)

@@ -11,6 +11,7 @@ from huim.cli.source import read_source
 from huim.cli.terminal import note, terminal_width
 from huim.options import QueryOptions, ReadOptions, RunOptions
 from huim.options.rules import RuleFilters
+from huim.writers.targets import FRAME_FORMATS
 
 ROWS_ON_SCREEN = 100
 WIDE = 110
@@ -24,12 +25,13 @@ WIDE = 110
 @flags(ReadOptions)
 @flags(RunOptions)
 @long_flag
-@output_flags()
+@output_flags((*FRAME_FORMATS, "spmf"))
 def command(source: str, output: Output, long: bool, **options: Any) -> None:
     """Find what to offer with what.
 
     Mines itemsets as `huim mine` does, and splits each into rules: if a basket has the antecedent, offer the
-    consequent. --max-results and --time-limit apply to the itemsets and to the rules.
+    consequent. Without a threshold or --top-k, these are the best 100 itemsets that have a rule which passes.
+    --max-results and --time-limit apply to the itemsets and to the rules.
     """
     from huim.analysis.advice import advice
     from huim.api import cross_selling
@@ -53,5 +55,5 @@ def command(source: str, output: Output, long: bool, **options: Any) -> None:
     if len(shown) < len(rules):
         note(f"Shown: the first {len(shown)}. For all, add -o FILE or --format table.", "yellow")
     note_assumptions(itemsets)
-    for line in (*itemsets.notes, *(rules.notes if itemsets else ()), *advice(itemsets)):
+    for line in dict.fromkeys([*itemsets.notes, *(rules.notes if itemsets else ()), *advice(itemsets)]):
         note(line, "yellow")

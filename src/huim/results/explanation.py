@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from huim.data.catalogue import Catalogue
 from huim.results.base import Result
 from huim.writers.display import SIDES
 from huim.writers.explanation import SHARES, explanation_text
@@ -40,6 +41,7 @@ class Explanation(Result):
     refunds: pl.DataFrame
     additions: pl.DataFrame
     notes: tuple[str, ...] = ()
+    catalogue: Catalogue | None = None
 
     def __repr__(self) -> str:
         return "\n".join(explanation_text(vars(self)))

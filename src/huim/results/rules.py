@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import polars as pl
 
+from huim.data.columns import coded, named
 from huim.data.findings import Findings
 from huim.data.transactions import Transactions
 from huim.errors import LimitError
@@ -16,6 +17,9 @@ from huim.options.signatures import documented
 from huim.results.base import ROWS_SHOWN, Result
 from huim.support.wording import counted
 from huim.writers.cells import as_listing
+from huim.writers.display import captioned
+from huim.writers.money import in_currency
+from huim.writers.targets import FRAME_FORMATS, Sink
 
 if TYPE_CHECKING:
     from huim.readers import Source
@@ -41,6 +45,7 @@ class Rules(Result):
         f"{side}s": {f"{side}s": "item", f"{side}_names": "name"} for side in ("antecedent", "consequent")
     }
     _SHARES = ("support", "confidence", "utility_confidence")
+    _FORMATS = (*FRAME_FORMATS, "spmf")
 
     frame: pl.DataFrame
     transactions: Transactions
@@ -50,15 +55,17 @@ class Rules(Result):
 
     def summary(self, narrow: bool = False) -> pl.DataFrame:
         """Return the most telling columns, with display names. A narrow one has both sides in one column."""
-        suffix = "_names" if "antecedent_names" in self.frame.columns else "s"
-        given, offered = pl.col(f"antecedent{suffix}"), pl.col(f"consequent{suffix}")
-        numbers = pl.col("count").alias("baskets"), "confidence", "lift", "utility"
+        catalogue = self.transactions.catalogue
+        sides = (coded(self.frame[side], catalogue) for side in ("antecedents", "consequents"))
+        given, offered = (pl.lit(named(*side, captioned(catalogue))) for side in sides)
+        frame, baskets = in_currency(self.frame, catalogue), pl.col("count").alias("baskets")
+        adjusted = pl.col("^adjusted_lift$")  # Rules that version 0.1 stored have none.
         if narrow:
             rule = as_listing(given) + " => " + as_listing(offered)
-            return self.frame.select(*numbers, expected="expected_utility", rule=rule)
-        return self.frame.select(
-            given.alias("if_the_basket_has"), offered.alias("offer"), *numbers, "expected_utility"
-        )
+            table = frame.select(baskets, "confidence", "lift", adjusted, "expected_utility", rule=rule)
+            return table.rename({"adjusted_lift": "adj. lift", "expected_utility": "expected"}, strict=False)
+        numbers = baskets, "confidence", "lift", adjusted, "utility", "expected_utility"
+        return frame.select(given.alias("if_the_basket_has"), offered.alias("offer"), *numbers)
 
     @documented(ReadOptions)
     def evaluate(self, other: Source, **options: Unpack[ReadOptions]) -> Self:
@@ -105,6 +112,17 @@ class Rules(Result):
 
     def _input(self) -> str | None:
         return self.transactions.path
+
+    def _write(self, sink: Sink, format: str, long: bool = False) -> None:
+        from huim.analysis.cross_selling import antecedent_utilities
+        from huim.writers.itemsets import check_format
+        from huim.writers.spmf import rule_lines
+
+        check_format(format, long=long)
+        if format == "spmf":
+            sink.write(rule_lines(self.frame, antecedent_utilities(self.frame, self.transactions)))
+        else:
+            Result._write(self, sink, format, long)
 
 
 def rules_of(itemsets: Findings, options: Mapping[str, Any]) -> Rules:

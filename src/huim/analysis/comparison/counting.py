@@ -8,7 +8,7 @@ import numpy as np
 
 from huim.analysis.comparison.groups import Grouping, Strata
 from huim.analysis.index import Index, runs_of
-from huim.analysis.kernels import HolderSpace, Postings, Sets, _add_utilities, find_holders
+from huim.analysis.kernels import HolderSpace, Postings, Sets, add_utilities, find_holders
 from huim.compiled import kernel
 from huim.support.arrays import Array, Flags, Ints
 
@@ -131,7 +131,7 @@ def _list_holders(
         itemset = sets.items[sets.starts[row] : sets.starts[row + 1]]
         holders = scratch.holders[: find_holders(postings, itemset, scratch)]
         for item in itemset:
-            _add_utilities(postings, item, holders, scratch.amounts)
+            add_utilities(postings, item, holders, scratch.amounts)
         for place, holder in enumerate(holders):
             rows[end], baskets[end], amounts[end] = row, postings.originals[holder], scratch.amounts[place]
             end += 1
