@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 
 import huim
-from huim.readers.sales.plan import make_plan
+from huim.readers.sales.lines import read_lines
+from huim.readers.sales.planning import make_plan
 from tests.reading.helpers import baskets, exact, save
 from tests.shared_data import FOLDER, needs_data
 
@@ -34,15 +35,14 @@ WOOCOMMERCE = """
 
 def test_shopify(read):
     data = read(SHOPIFY)
-    assert baskets(data) == [{"Gift Wrap": 21, "MUG-B": 19}, {"MUG-B": 10, "TEA": 8}]
+    assert baskets(data) == exact({"Gift Wrap": 19.95, "MUG-B": 18.05})
     assert data.notes[0] == (
         "Read with order = Name, item = Lineitem sku, name = Lineitem name, "
-        "utility = Lineitem quantity x Lineitem price - Lineitem discount."
+        "utility = Lineitem quantity x Lineitem price - Lineitem discount - its share of what is over Subtotal."
     )
-    assert "'Discount Amount' is not subtracted." in data.notes
-    assert any("refunded count as sales" in note for note in data.notes)
+    assert read(SHOPIFY, cancelled="keep").total_utility == 56
     for options in ({"where": "\"Financial Status\" = 'paid'"}, {"date": "Paid at", "until": "2025-01-31"}):
-        assert baskets(read(SHOPIFY, **options)) == baskets(data)[:1]
+        assert baskets(read(SHOPIFY, **options, cancelled="keep")) == baskets(data)
 
 
 def test_square(read):
@@ -54,7 +54,7 @@ def test_square(read):
 
 
 def test_woocommerce(read):
-    assert baskets(read(WOOCOMMERCE)) == [{"Belt": 15, "CAP": 30}, {"CAP": 15}]
+    assert baskets(read(WOOCOMMERCE)) == [{"Belt": 15, "CAP": 30}]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_woocommerce(read):
         ("qty,price,discount", "2,10,25%", "1,9,", "qty x price x (1 - discount)", 24),
         ("qty,price,Discount %", "2,10,25", "1,9,0", "qty x price x (1 - Discount %)", 24),
         ("qty,price,discount", "2,10,$0.50", "1,9,$0.50", "qty x price - discount", 28),
-        ("qty,price,discount,total", "2,10,.25,20", "1,9,0,9", "qty x price x (1 - discount)", 24),
+        ("qty,price,discount,total", "2,10,.25,20", "1,9,0,9", "total x (1 - discount)", 24),
         ("qty,price,discount,total", "2,10,.25,15", "1,9,0,9", "total", 24),
         ("qty,price,total", "2,10,29", "1,9,29", "qty x price", 29),
         ("qty,price,total", "2,10,29", "1,9,", "qty x price", 29),
@@ -86,7 +86,7 @@ def test_formulas(read, headers, first, second, formula, total):
 
 
 def test_named_columns_rule(read):
-    text = "a,b,qty,price,cost,discount,total\n1,x,2,10,4,0.5,7\n"
+    text = "a,b,qty,price,cost,discount,total\n1,x,2,10,4,50%,7\n"
     named = {"order": "A", "item": "b"}
     assert read(text, **named, utility="total", quantity="qty", discount="discount").total_utility == 7
     assert read(text, **named, price="price", cost="cost").total_utility == 2
@@ -101,12 +101,12 @@ def test_named_columns_rule(read):
         ("customer,item\n1,a\n", "No column looks like the order.*'customer', 'item'"),
         ("order,thing\n1,a\n", "No column looks like the item"),
         ("order id,invoice no,item\n1,7,a\n1,8,b\n2,8,a\n", "'order id', 'invoice no'.*`order="),
-        ("order,item,sales,revenue\n1,a,1,2\n", "'sales', 'revenue'.*`utility="),
+        ("order,item,sales,revenue\n1,a,1,2\n", "'sales', 'revenue'.*`revenue="),
         ("order,item,total\n1,a,9\n1,b,9\n2,a,4\n", "'total' repeats the order's total"),
         ("order,item,order_total\n1,a,9\n1,b,9\n2,a,4\n", "repeats the order's total"),
-        ("order,item,qty,wert\n1,a,1,9.50\n", "could be in 'wert'"),
-        ("order,item,qty,price,discount\n1,a,1,9,5\n", "line 2, column 'discount'.*`discount_amount="),
-        ("order,item,units,price\n1,a,2 pcs,9\n", "line 2, column 'units'"),
+        ("order,item,qty,hinta\n1,a,1,9.50\n", "could be in 'hinta'"),
+        ("order,item,qty,price,discount\n1,a,1,9,5\n", "money or a share.*`discount_amount="),
+        ("order,item,units,price\n1,a,2 dozen,9\n", "line 2, column 'units'"),
         ("order,item,price,discount\n1,a,9,1\n1,b,8,0\n", "only 0 and 1"),
         ("order,item,price\n1,a,\n", "'price' is empty"),
         ("order,item,amount,price\n1,a,2,9.5\n", "units or money"),
@@ -119,7 +119,7 @@ def test_named_columns_rule(read):
     ],
 )
 def test_what_is_unclear_is_asked(read, text, message):
-    with pytest.raises(huim.InputError, match=message):
+    with pytest.raises(huim.InputError, match=f"(?s){message}"):
         read(text)
 
 
@@ -151,7 +151,7 @@ def test_names(read):
     assert read(text).catalogue.names.to_list() == ["Tea", "B", "Jam"]
     assert read(text, item="Category").catalogue.names is None
     assert read(text).reading.category_columns == ("Category",)
-    assert read("order,item\n1,NA\n1,null\n1,None\n").items == ["NA", "None", "null"]
+    assert read("order,item\n1,NA\n1,null\n1,None\n").items == ["NA", "None"]
 
 
 def test_prices(read, tmp_path):
@@ -181,7 +181,7 @@ def test_products(read):
 def test_a_plan_gives_the_same_lines_in_any_batches():
     rows = pl.DataFrame({"order": ["1", "1", "2"], "item": ["a", "b", "a"], "amount": ["1,5", "1.234", "7"]})
     plan = pickle.loads(pickle.dumps(make_plan(rows, {"where": "amount > 2"}, rows.columns, ())))
-    assert [row for at in range(3) for row in plan.apply(rows[at]).frame["amount"]] == [1234, 7]
+    assert [row for at in range(3) for row in read_lines(plan, rows[at]).frame["amount"]] == [1234, 7]
 
 
 @needs_data

@@ -43,4 +43,4 @@ def test_export(case):
     assert len(data.items) == case.get("items", len(data.items))
     if "best" in case:
         best = huim.mine(data, top_k=1, min_length=2)[0]
-        assert sorted(map(str, best.items)) == sorted(map(str, case["best"]))
+        assert sorted(map(str, best.itemset)) == sorted(map(str, case["best"]))

@@ -105,7 +105,8 @@ def test_a_return_whose_amount_has_no_sign(read):
 def test_rows_without_an_order_or_item_are_counted(read):
     data = read('order,item,amount\n1,a,0\n1,,2.50\n,b,4\n\n1,Subtotal,1\nGrand Total,,"1,000"\n')
     assert baskets(data) == [{"a": 0}]
-    assert data.notes[1] == "Skipped 4 rows worth 1,007.50 with no order or no item."
+    assert data.notes[1] == "Skipped 3 rows worth 1,006.50 with no order or no item."
+    assert data.notes[2].startswith("Left out 1 row worth 1 of totals")
 
 
 @pytest.mark.parametrize("value", ["", "n/a", "#DIV/0!", "NaN", "12%"])

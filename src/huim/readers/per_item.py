@@ -23,11 +23,11 @@ from huim.values.labels import SUMMARY, TOTAL, label_text
 THRESHOLDS = ("minutility", "minimumutility", "itemminutility", "minutil", "threshold", "mu", "miu")
 
 
-def amounts_by_item(source: PerItem, what: str, options: ReadOptions) -> dict[Any, Decimal]:
+def amounts_by_item(source: PerItem, what: str, options: ReadOptions, key: str = "") -> dict[Any, Decimal]:
     if isinstance(source, Mapping) or type(source).__name__ == "Series":
         return {item: _exact(amount, item, what) for item, amount in dict(source).items()}  # type: ignore[arg-type]
     table = open_table(source, side_options(options), SEPARATORS + " :")
-    item, amount = _columns(table, what)
+    item, amount = _columns(table, what, key)
     rows = table.load([item, amount])
     labels, text = label_text(rows[item]), trimmed(rows[amount])
     numbers = amounts.parse(rows[amount], amounts.decimal_mark(rows[amount]) or options.get("decimal"))
@@ -45,9 +45,9 @@ def amounts_by_item(source: PerItem, what: str, options: ReadOptions) -> dict[An
     return dict(zip(pairs["item"].to_list(), plain_decimals(pairs["amount"]), strict=True))
 
 
-def price_list(source: PerItem, options: ReadOptions) -> pl.DataFrame:
-    """Return `prices` as text labels and exact values."""
-    prices = amounts_by_item(source, "prices", options)
+def price_list(source: PerItem, options: ReadOptions, key: str = "") -> pl.DataFrame:
+    """Return `prices` as text labels and exact values. `key` is the item's header in the sales."""
+    prices = amounts_by_item(source, "prices", options, key)
     labels = (str(int(item) if isinstance(item, float) and item.is_integer() else item) for item in prices)
     values = pl.Series(map(str, prices.values()), dtype=pl.String).cast(amounts.EXACT, strict=False)
     pairs = pl.DataFrame({"item": label_text(pl.Series(labels, dtype=pl.String)), "value": values}).unique()
@@ -56,13 +56,15 @@ def price_list(source: PerItem, options: ReadOptions) -> pl.DataFrame:
     return pairs
 
 
-def _columns(table: Table, what: str) -> tuple[str, str]:
+def _columns(table: Table, what: str, key: str) -> tuple[str, str]:
     """Return the item's and the amount's columns: by their headers, or else the only two."""
     keys = keys_of(table.headers)
-    items = [group for role in ("code", "name") for group in candidates(keys, role)]
+    items = [[header] for header in table.headers if key and key_of(header) == key_of(key)]
+    items += [group for role in ("code", "name") for group in candidates(keys, role)]
     values = [[header for header in table.headers if key_of(header) in THRESHOLDS]]
     if what == "prices":
         values = candidates(keys, "profit") + candidates(keys, "price")
+        values = [[h for h in group if not keys[h] & {"list", "gross", "taxed", "~"}] or group for group in values]
     item = items[0][0] if items else None
     amount = next((group[0] for group in values[:1] if len(group) == 1), None)
     named = [header for header in table.headers if not header.startswith("column ")] or table.headers[:2]

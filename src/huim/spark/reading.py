@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple, Unpack
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import polars as pl
@@ -15,13 +17,17 @@ from huim.errors import InputError, QueryError
 from huim.options import ReadOptions
 from huim.options.signatures import documented
 from huim.readers import check_options
-from huim.readers.columns import identity
+from huim.readers.columns.orders import choose_order
 from huim.readers.columns.chooser import Chooser
-from huim.readers.headers import distinct_headers
-from huim.readers.sales.baskets import catalogue_of, usual_values
-from huim.readers.sales.lines import Lines, Plan
+from huim.readers.headers import distinct_headers, has_role
+from huim.readers.sales.baskets import catalogue_of, notes_of, usual_values
+from huim.readers.sales.lines import Lines, read_lines
+from huim.readers.sales.labelling import variants
+from huim.readers.sales.plan import Plan
+from huim.readers.sales.spreading import DISCOUNT_ROWS
 from huim.readers.sales.lookups import read_joins
-from huim.readers.sales.plan import make_plan, wanted_columns
+from huim.readers.sales.planning import make_plan
+from huim.readers.sales.sampling import ENOUGH, NOT_ZERO, seldom_set, wanted_columns
 from huim.readers.taxonomy import with_taxonomy
 from huim.spark.baskets import DATA, TOTALS, Piece, SparkTransactions, gather
 from huim.spark.cluster import spark_errors
@@ -60,6 +66,12 @@ class Rows:
 
     def select(self, headers: list[str], frame: DataFrame | None = None) -> DataFrame:
         return (self.frame if frame is None else frame).select(*(self.columns[header] for header in headers))
+
+    def by_order(self, plan: Plan, n_rows: int) -> DataFrame:
+        """Return the rows with each order's in one partition. The lines of one may differ in their time."""
+        headers = [header for header in plan.order.columns if not has_role(header, "date")] or plan.order.columns
+        ids = (sql.trim(self.columns[header].cast("string")) for header in headers)
+        return self.frame.repartition(1 + n_rows // PIECE, *ids)
 
     def fetch(self, headers: list[str], most: int, condition: Column | None = None) -> pl.DataFrame:
         frame = self.frame if condition is None else self.frame.where(condition)
@@ -102,26 +114,60 @@ def read(source: DataFrame | SparkTransactions, **options: Unpack[ReadOptions]) 
     return read_rows(source, options)
 
 
-def read_rows(frame: DataFrame, options: ReadOptions, text_labels: bool = False) -> SparkTransactions:
+def read_rows(
+    frame: DataFrame, options: ReadOptions, text_labels: bool = False, file: str | None = None
+) -> SparkTransactions:
+    """`file` is the column with each row's file, if there are several."""
     with spark_errors():
         rows = Rows(frame)
-        joins = read_joins(list(rows.columns), options)
-        sample, n_rows = _sample(rows, wanted_columns(list(rows.columns), options, joins), options)
-        plan = make_plan(sample, options, list(rows.columns), joins, text_labels=text_labels, keeps=False)
-        reader, inputs = Reader(plan, sample[plan.inputs]), rows.frame
-        if plan.order_level:  # These columns are filled in from an order's first line.
-            ids = (sql.trim(rows.columns[header].cast("string")) for header in plan.order)
-            inputs = inputs.repartition(1 + n_rows // PIECE, *ids)
-        pieces = KeyedValues.of(rows.select(plan.inputs, inputs), reader.pieces).keep()
-        try:
-            nothing = reader.summary(reader.lines(reader.sample.clear()), scale=0)
-            [summary] = pieces.without([DATA]).merged(lambda each: [_total(nothing, each)]) or [nothing]
-            catalogue, notes = _catalogue(summary, plan), (*plan.notes, *plan.notes_on(summary.tally))
-            if (taxonomy := options.get("taxonomy")) is not None:
-                catalogue = with_taxonomy(catalogue, taxonomy, options)
-            return gather(pieces.without([TOTALS]), summary.lines, catalogue, notes, summary.returns)
-        finally:
-            pieces.free()
+        headers = list(rows.columns)
+        joins = read_joins(headers, options)
+        wanted = list(dict.fromkeys([*wanted_columns(headers, options, joins), *filter(None, [file])]))
+        sample, n_rows = _sample(rows, wanted, options)
+        plan = make_plan(sample, options, headers, joins, text_labels=text_labels, keeps=False, file=file)
+        plan = _for_batches(plan, sample, options)
+        by_order = plan.needs_whole_orders or plan.repeats is not None
+        spellings: dict[str, str] = {}
+        while True:  # What the sample did not show can call for another pass, at most twice.
+            reader = Reader(plan, sample[plan.inputs], by_order)
+            inputs = rows.select(plan.inputs, rows.by_order(plan, n_rows) if reader.by_order else None)
+            pieces = KeyedValues.of(inputs, reader.pieces).keep()
+            try:
+                nothing = reader.summary(reader.lines(reader.sample.clear()), scale=0)
+                [summary] = pieces.without([DATA]).merged(partial(_total, nothing)) or [nothing]
+                spellings = spellings or variants(summary.items.group_by("item").agg(pl.sum("len")))
+                if summary.tally[DISCOUNT_ROWS] and not reader.by_order:
+                    by_order = True
+                elif spellings and plan.labeller.holds_names and not plan.labeller.spellings:
+                    plan = replace(plan, labeller=replace(plan.labeller, spellings=spellings))
+                else:
+                    return _gathered(pieces, summary, plan, spellings, options)
+            finally:
+                pieces.free()
+
+
+def _for_batches(plan: Plan, sample: pl.DataFrame, options: ReadOptions) -> Plan:
+    """Take out of a plan what a batch cannot tell: the usual spellings, and repeats that only their place shows."""
+    repeats = plan.repeats
+    if repeats and not repeats.line_id and not repeats.file:
+        if read_lines(plan, sample[plan.inputs]).tally["repeated"]:
+            raise InputError(
+                "Some orders are there twice, with the same lines. Spark cannot tell the copy without a "
+                'line id. Take it out first, or if they are all sales, give `repeats="keep"`.'
+            )
+        repeats = None
+    return replace(plan, repeats=repeats, labeller=replace(plan.labeller, spellings={}))
+
+
+def _gathered(
+    pieces: KeyedValues, summary: Summary, plan: Plan, spellings: dict[str, str], options: ReadOptions
+) -> SparkTransactions:
+    if plan.repeats and summary.tally["repeated"] and not options.get("repeats"):
+        raise plan.repeats.question(summary.tally["repeated"])
+    catalogue, notes = _catalogue(summary, plan), notes_of(plan, summary.tally, spellings)
+    if (taxonomy := options.get("taxonomy")) is not None:
+        catalogue = with_taxonomy(catalogue, taxonomy, options)
+    return gather(pieces.without([TOTALS]), summary.lines, catalogue, notes, summary.returns)
 
 
 class Reader:
@@ -131,12 +177,14 @@ class Reader:
     goes before each batch, and has to come out the same each time.
     """
 
-    def __init__(self, plan: Plan, sample: pl.DataFrame) -> None:
+    def __init__(self, plan: Plan, sample: pl.DataFrame, by_order: bool = False) -> None:
         self.plan, self.sample = plan, sample
-        self._alone = plan.apply(sample)
+        self._alone = read_lines(plan, sample)
+        self.by_order = by_order or bool(self._alone.tally[DISCOUNT_ROWS])
+        """Whether each batch must hold whole orders."""
 
     def pieces(self, batches: Iterator[pa.RecordBatch]) -> Iterator[Pair]:
-        for table in _tables(batches, np.inf if self.plan.order_level else PIECE):
+        for table in _tables(batches, np.inf if self.by_order else PIECE):
             lines = self.lines(_to_polars(table, self.plan.inputs))
             kept = lines.kept
             units, scale = to_units(kept["amount"])
@@ -148,7 +196,8 @@ class Reader:
             yield TOTALS, self.summary(lines, scale)
 
     def lines(self, rows: pl.DataFrame) -> Lines:
-        frame, tally, about = self.plan.apply(pl.concat([self.sample, rows], rechunk=True))
+        rows = pl.concat([self.sample, rows], rechunk=True)
+        frame, tally, about, _ = read_lines(self.plan, rows, apart=len(self.sample))
         known = len(self._alone.frame)
         if not frame.head(known).cast(pl.String).equals(self._alone.frame.cast(pl.String)):
             raise InputError(
@@ -156,7 +205,7 @@ class Reader:
                 "amounts or filters. Cast those columns to the types that they should have."
             )
         tally.subtract(self._alone.tally)
-        return Lines(frame.slice(known), tally, about.slice(known))
+        return Lines(frame.slice(known), tally, about.slice(known), {})
 
     def summary(self, lines: Lines, scale: int) -> Summary:
         kept = lines.kept
@@ -178,22 +227,29 @@ def _sample(rows: Rows, wanted: list[str], options: ReadOptions) -> tuple[pl.Dat
     if not wanted:
         raise InputError("The DataFrame has no columns of numbers or text. If it has lists, explode them.")
     head = rows.fetch(wanted, 2 * SAMPLE)
-    order = identity.choose_order(Chooser(headers, {"order": options.get("order")}), head)
-    if head[order[0]].has_nulls() and identity.is_written_once(identity.order_ids(head.head(1000), order)):
-        raise InputError(f"{order[0]!r} is only on each order's first row. Spark needs it on every row.")
+    order = choose_order(Chooser(headers, {"order": options.get("order")}), head)
+    if order.is_written_once:
+        raise InputError(f"{order.columns[0]!r} is only on each order's first row. Spark needs it on every row.")
     if len(head) < 2 * SAMPLE:
         return head, len(head)
-    n_rows, ids = rows.frame.count(), rows.columns[order[-1]]
+    n_rows, ids = rows.frame.count(), rows.columns[order.columns[-1]]
     picked = rows.fetch(wanted, 5 * SAMPLE, ids.isNotNull() & (sql.xxhash64(ids) % (n_rows // SAMPLE) == 0))
-    return picked if len(picked) > SAMPLE // 4 else head, n_rows
+    sample = picked if len(picked) > SAMPLE // 4 else head
+    rare: set[Any] = set()
+    for header in seldom_set(sample):
+        is_set = rows.columns[header].cast("string").rlike(NOT_ZERO)
+        rare.update(rows.fetch([order.columns[-1]], 5 * ENOUGH, is_set).to_series().drop_nulls())
+    if rare := rare - set(sample[order.columns[-1]]):
+        sample = pl.concat([sample, rows.fetch(wanted, SAMPLE, ids.isin(*rare))])
+    return sample, n_rows
 
 
-def _total(total: Summary, summaries: Iterator[Summary]) -> Summary:
+def _total(total: Summary, summaries: Iterator[Summary]) -> list[Summary]:
     for lines, returns, scale, tally, items in summaries:
         tally.update(total.tally)
         items = pl.concat([total.items, items], how="vertical_relaxed").group_by(pl.exclude("len")).sum()
         total = Summary(total.lines + lines, total.returns + returns, max(total.scale, scale), tally, items)
-    return total
+    return [total]
 
 
 def _catalogue(summary: Summary, plan: Plan) -> Catalogue:

@@ -40,7 +40,9 @@ def _digits_pattern(mark: str) -> str:
 
 def _split(text: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Return each amount's digits with their marks, and its frame: `-$1,200` gives `1,200` and `-N`."""
-    text = text.str.replace_many(_LOOKALIKES).str.replace(CURRENCY, "¤").str.replace(r"^¤ *- *$", "0")
+    # `10,-` is a whole amount, and a ledger's `10 CR` a negative one.
+    text = text.str.replace_many(_LOOKALIKES).str.replace(r"([0-9])(?:[.,]-+| ?D[Rr]$)", "$1")
+    text = text.str.replace(" ?C[Rr]$", "-").str.replace(CURRENCY, "¤").str.replace(r"^¤ *- *$", "0")
     before, digits, after = text.str.extract_groups(_PARTS).struct.unnest()
     return digits, (before + "N" + after).str.replace_all("[ ¤]", "")
 

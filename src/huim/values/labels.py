@@ -7,10 +7,18 @@ from huim.errors import InputError
 from huim.support.arrays import Codes
 from huim.values.distinct import distinct_values, is_text, matches, per_distinct, trimmed
 
-NO_VALUE = r"null|\\N|#?n/a|nan|none"
+BLANK = r"\(?null\)?|\\N|#?n/a|nan|<na>|[-\u2013\u2014]+"
+NO_VALUE = rf"{BLANK}|none"
 SUMMARY = r"(?:grand|sub|order)[ -]?totals?:?"
 TOTAL = r"totals?(?: sales| amount| revenue)?:?"
-NO_ORDER = rf"{NO_VALUE}|{SUMMARY}|{TOTAL}|sum|summe|gesamt|-+"
+NO_ORDER = rf"{NO_VALUE}|na|{SUMMARY}|{TOTAL}|(?:sum|summe|gesamt|gesamtsumme|totale|totaal|total g[eé]\pL+):?"
+NO_CUSTOMER = (
+    rf"{NO_VALUE}|na|0+|-1|\?+|(?:guest|walk[- ]?in|cash|counter|anonymous|unknown|default|no|retail)"
+    r"(?: (?:customer|client|sale|user|checkout)s?)?|gast|laufkund\pL+|bar(?:verkauf|kunde)|anon[iyíôó]+m\pL*|"
+    r"unbekannt|invité|inconnu|(?:client )?(?:de passage|comptoir|divers)|invitado|desconocido|"
+    r"(?:cliente )?(?:contado|mostrador|general|gen[eé]rico|occasionale|balcão|anónimo)|consumidor final|"
+    r"público(?: en)? general|ospite|sconosciuto|onbekend|passant|contant"
+)
 
 
 def clean(column: pl.Series, *, as_text: bool = True, blank: str | None = None) -> pl.Series:
@@ -29,7 +37,15 @@ def clean(column: pl.Series, *, as_text: bool = True, blank: str | None = None) 
 
 def plain_labels(column: pl.Series) -> pl.Series:
     """Return the labels of a column that describes something, such as a customer or a store."""
-    labels = clean(column, as_text=False, blank=f"{NO_VALUE}|-+")
+    labels = clean(column, as_text=False, blank=NO_VALUE)
+    return labels.cast(pl.String) if is_text(labels) else labels
+
+
+def customer_labels(column: pl.Series) -> pl.Series:
+    """Return customers' labels, with null for a stand-in such as `Guest` or 0, which is many people."""
+    labels = clean(column, as_text=False, blank=NO_CUSTOMER)
+    if labels.dtype.is_numeric():
+        return labels.set((labels <= 0).fill_null(False), None)
     return labels.cast(pl.String) if is_text(labels) else labels
 
 

@@ -1,16 +1,15 @@
 """Giving a column to a role: the one that the user named, or else the best by its header."""
 
-import json
 from collections.abc import Callable, Collection, Sequence
 
-from huim.errors import InputError
 from huim.options import ReadOptions
+from huim.readers.columns.questions import ask
 from huim.readers.formats.table import COLUMN_KEYWORDS, named_columns
 from huim.readers.headers import candidates, keys_of
 from huim.support.wording import listed
 from huim.values.headers import find_column
 
-DESCRIBING = ("name", "customer", "date", "keep", "category")
+DESCRIBING = ("name", "customer", "date", "time", "keep", "category", "negated", "status")
 """A column that one of these keywords names is still free for another role."""
 
 
@@ -29,7 +28,11 @@ class Chooser:
         self.keys = keys_of([header for header in headers if header not in joined]) | keys_of(list(joined))
         self.joined = joined
         self.notes: list[str] = []
-        named = {keyword: named_columns(options, [keyword]) for keyword in COLUMN_KEYWORDS}
+        self.keeps_cancelled = options.get("cancelled") == "keep"
+        self.unsettled: set[str] = set()
+        """Roles about which this table says nothing, such as a discount which is always zero."""
+        keywords = [word for word in COLUMN_KEYWORDS if word in options and options.get(word) is not True]
+        named = {keyword: named_columns(options, [keyword]) for keyword in keywords}
         self.named = {
             keyword: [find_column(self.headers, name, keyword) for name in names if name]
             for keyword, names in named.items()
@@ -45,6 +48,14 @@ class Chooser:
     def given(self, keyword: str) -> str | None:
         return next(iter(self.named.get(keyword, ())), None)
 
+    def says(self, header: str, concepts: str) -> bool:
+        """Whether a header has any of these concepts."""
+        return not self.keys.get(header, frozenset()).isdisjoint(concepts.split())
+
+    def names_any(self, *keywords: str) -> bool:
+        """Whether the user gave any of these keywords, if only to leave it out."""
+        return not self.named.keys().isdisjoint(keywords)
+
     def groups(self, role: str, *, joined: bool = False) -> list[list[str]]:
         """Return the free columns that fit a role, best first: of the sales, or of the joined products."""
         keys = {
@@ -59,6 +70,10 @@ class Chooser:
             for group in self.groups(role, joined=joined)
             for header in group
         ]
+
+    def own(self, role: str) -> list[str]:
+        """Return the free columns of the sales that fit a role, best first."""
+        return [header for group in self.groups(role) for header in group]
 
     def about_baskets(self, role: str) -> list[str]:
         """Return the columns of the sales, and then of `join`, that fit a role, free or not."""
@@ -81,14 +96,9 @@ class Chooser:
         for group in groups:
             if found := list(filter(usable, group)):
                 if not all(same(found[0], other) for other in found[1:]):
-                    raise InputError(
-                        f"The {keyword.replace('_', ' ')} could be any of {listed(found)}. "
-                        f"Choose one, as in {option(keyword, found[0])}."
+                    raise ask(
+                        f"The {keyword.replace('_', ' ')} could be any of {listed(found)}.",
+                        *((f"If it is {header!r}", {keyword: header}) for header in found),
                     )
                 return found[0]
         return None
-
-
-def option(keyword: str, value: str | list[str]) -> str:
-    """Write an option for a message, as in `item="SKU"`."""
-    return f"`{keyword}={json.dumps(value, ensure_ascii=False)}`"

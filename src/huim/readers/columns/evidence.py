@@ -1,142 +1,187 @@
 """What a sample of whole orders says about its columns, where their headers are not enough."""
 
+import numpy as np
+import numpy.typing as npt
 import polars as pl
 
+from huim.readers.columns.numbers import without_units
+from huim.readers.headers import MONEY_ROLES, has_role
+from huim.support.arrays import Codes, Flags
 from huim.values import amounts
-from huim.values.distinct import is_text, per_distinct, trimmed
+from huim.values.distinct import distinct_values, gather, is_text, matches, trimmed
+from huim.values.labels import NO_VALUE
 
-_order, _item, _number, _units = pl.col("order"), pl.col("item"), pl.col("number"), pl.col("units")
+Floats = npt.NDArray[np.float64]
+"""One value for each row, with NaN for none. Floats are good enough to compare."""
+
+CENT = 0.0101
+NEARLY_ALL = 0.9
 
 
 class Evidence:
-    """Rows that have an order, with each one's order id."""
+    """Rows that have an order, with each one's order as a number."""
 
-    def __init__(self, rows: pl.DataFrame, orders: pl.Series) -> None:
-        self.rows = rows
-        self.orders = orders.to_physical().rename("order")
-        self._texts: dict[str, pl.Series] = {}
-        self._numbers: dict[str, pl.Series] = {}
+    def __init__(self, rows: pl.DataFrame, orders: Codes, decimal: str | None = None) -> None:
+        self.rows, self.decimal = rows, decimal
+        _, self.firsts, self.orders = np.unique(orders, return_index=True, return_inverse=True)
+        self.n_orders = len(self.firsts)
+        self._distinct: dict[str, tuple[pl.Series, Codes]] = {}
+        self._numbers: dict[str, Floats] = {}
+        self._marks: dict[str, str | None] = {}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def among(self, chosen: Flags) -> "Evidence":
+        if chosen.all():
+            return self
+        some = Evidence(self.rows.filter(chosen), self.orders[chosen].astype(np.int32), self.decimal)
+        some._numbers = {column: numbers[chosen] for column, numbers in self._numbers.items()}
+        return some
+
+    def _values(self, column: str) -> tuple[pl.Series, Codes]:
+        if column not in self._distinct:
+            values, codes = distinct_values(self.rows[column])
+            text = pl.Series(dtype=pl.String).clear(len(values)) if _is_opaque(values) else trimmed(values)
+            self._distinct[column] = text.set(matches(text, f"{NO_VALUE}|na"), None), codes
+        return self._distinct[column]
 
     def text(self, column: str) -> pl.Series:
-        if column not in self._texts:
-            self._texts[column] = trimmed(self.rows[column])
-        return self._texts[column]
+        """Return a column as text, with null for every kind of blank."""
+        return gather(*self._values(column))
 
     def distinct(self, column: str) -> pl.Series:
-        return self.text(column).unique() if is_text(self.rows[column]) else self.rows[column].unique()
+        return self._values(column)[0] if is_text(self.rows[column]) else self.rows[column].unique()
 
-    def numbers(self, column: str) -> pl.Series:
-        """Return a column as floats, which are good enough to compare."""
+    def codes(self, column: str) -> Codes:
+        """Number a column's values, with -1 for a blank."""
+        values, codes = self._values(column)
+        numbers: Codes = np.where(values.is_null().to_numpy(), -1, distinct_values(values)[1])
+        return numbers[codes]
 
-        def read(values: pl.Series) -> pl.Series:
-            return amounts.parse(values, amounts.decimal_mark(values) or ".", percent=True).cast(pl.Float64)
+    def mark(self, column: str) -> str | None:
+        """Return the decimal mark. A column that leaves it open, as `1.250` does, goes by the others."""
+        if self.decimal or not is_text(self.rows[column]):
+            return self.decimal
+        if (own := self._own_mark(column)) or not self.has(column, "[.,]"):
+            return own
+        others = (other for other in self.rows.columns if has_role(other, "quantity", "cost", *MONEY_ROLES))
+        marks = set(map(self._own_mark, others)) - {None}
+        return marks.pop() if len(marks) == 1 else None
 
+    def _own_mark(self, column: str) -> str | None:
+        if column not in self._marks:
+            self._marks[column] = amounts.decimal_mark(without_units(self.distinct(column)))
+        return self._marks[column]
+
+    def numbers(self, column: str) -> Floats:
         if column not in self._numbers:
-            self._numbers[column] = per_distinct(self.rows[column], read)
+            if self.rows[column].dtype.is_numeric():
+                numbers = self.rows[column].cast(pl.Float64).to_numpy()
+            else:
+                values, codes = self._values(column)
+                exact = amounts.parse(without_units(values), self.mark(column) or ".", percent=True)
+                numbers = exact.cast(pl.Float64).to_numpy()[codes]
+            self._numbers[column] = np.where(np.isfinite(numbers), numbers, np.nan)
         return self._numbers[column]
 
+    def sizes(self, column: str) -> Floats:
+        """Return a column's numbers without their signs, and with zero for a blank."""
+        return np.nan_to_num(np.abs(self.numbers(column)))
+
+    def filled(self, column: str) -> Flags:
+        values, codes = self._values(column)
+        return values.is_not_null().to_numpy()[codes]
+
     def is_empty(self, column: str) -> bool:
-        return not self.text(column).count()
+        return not self.filled(column).any()
 
     def is_numeric(self, column: str) -> bool:
-        return 2 * self.numbers(column).count() > self.text(column).count()
+        return bool(2 * np.isfinite(self.numbers(column)).sum() > self.filled(column).sum())
 
-    def is_sale(self, sign: str | None) -> pl.Series:
-        """Whether each row is no return, given the column that is negative on those."""
-        return self.orders.is_not_null() if sign is None else self.numbers(sign).fill_null(1) >= 0
-
-    def is_zero(self, column: str) -> bool:
-        return not (self.numbers(column) != 0).any()
+    def is_whole(self, column: str) -> bool:
+        return not (self.sizes(column) % 1).any()
 
     def has(self, column: str, pattern: str) -> bool:
         """Whether any value has this pattern in it."""
-        return bool(self.distinct(column).cast(pl.String).str.contains(pattern).any())
+        return bool(self._values(column)[0].str.contains(pattern).any())
 
     def same_labels(self, left: str, right: str) -> bool:
-        return one_to_one(self.text(left), self.text(right))
+        return one_to_one(self.codes(left), self.codes(right))
 
     def names(self, item: str, name: str, share: float) -> bool:
         """Whether items have names of their own, which over `share` of their lines carry."""
-        pairs = pl.DataFrame({"item": self.text(item), "name": self.text(name)}).drop_nulls()
-        counts = pairs.group_by("item", "name").len().sort("len", "name")
-        usual = counts.unique("item", keep="last")
-        return usual["len"].sum() > share * len(pairs) and usual["name"].n_unique() >= 0.8 * len(usual)
+        items, names, counts = _pairs(self.codes(item), self.codes(name))
+        usual = np.lexsort((-counts, items))[np.unique(items, return_index=True)[1]]
+        return bool(counts[usual].sum() > share * counts.sum() and len(set(names[usual])) >= 0.8 * len(usual))
 
     def counts_lines(self, column: str) -> bool:
         """Whether a column numbers the rows, through the table or within each order."""
-        numbers = self.text(column).str.replace(r"\.0$", "").cast(pl.Int64, strict=False)
-        if 10 * numbers.null_count() > len(numbers) or len(numbers) < 2:
+        if len(self) < 2 or self.has(column, "^[A-Za-z]"):
+            return False
+        numbers = self.text(column).str.strip_suffix(".0").cast(pl.Int64, strict=False)
+        if 10 * numbers.null_count() > len(numbers):
             return False
         if numbers.drop_nulls().is_unique().all() and len(numbers) >= 100:
             return True
-        lines = pl.DataFrame({"order": self.orders, "number": numbers}).drop_nulls()
-        place = pl.int_range(pl.len()).over(_order)
-        patterns = [_number.diff() == 1, _number == place, _number == place + 1, _number == 10 * (place + 1)]
-        if self.orders.is_unique().all():
-            del patterns[1:]
-        shares = lines.select(pattern.mean().alias(str(n)) for n, pattern in enumerate(patterns))
-        return max(share or 0 for share in shares.row(0)) >= 0.95
+        values, place = numbers.to_numpy(), self.running(np.ones(len(self)))
+        patterns = [np.diff(values) == 1]
+        if self.n_orders < len(self):
+            patterns += [values == start for start in (place - 1, place, 10 * place, 10_000 * place)]
+        return bool(max(pattern.mean() for pattern in patterns) >= 0.95)
+
+    def per_order(self, values: Floats | Flags) -> Floats:
+        """Add up each order's values."""
+        return np.bincount(self.orders, values, self.n_orders).astype(np.float64)
+
+    def largest(self, values: Floats) -> Floats:
+        """Return each order's largest value."""
+        most = np.full(self.n_orders, np.nan)
+        np.fmax.at(most, self.orders, values)
+        return most
+
+    def running(self, values: Floats) -> Floats:
+        """Return the running sum within each order."""
+        rows, values = np.argsort(self.orders, kind="stable"), np.nan_to_num(values)
+        totals, sums = self.per_order(values), np.empty(len(self))
+        sums[rows] = np.cumsum(values[rows]) - (np.cumsum(totals) - totals)[self.orders[rows]]
+        return sums
+
+    def varies(self, values: Floats | Codes) -> Flags:
+        """Whether each order's lines differ in these values."""
+        numbers = values.astype(np.float64)
+        return self.largest(numbers) > -self.largest(-numbers)
 
     def is_on_first_lines(self, column: str, *, always: bool = False) -> bool:
         """Whether a column is left blank after each order's first line, as Shopify's order columns are."""
-        first, filled = self.orders.is_first_distinct(), self.text(column).is_not_null()
-        on_first = filled.filter(first).all() if always else filled.any()
-        return bool(on_first and not first.all() and not filled.filter(~first).any())
-
-    def orders_repeating(self, column: str, item: str) -> int:
-        """Count the orders of several items that have one amount on every line, if nearly all of them do."""
-        columns = {"order": self.orders, "item": self.text(item).hash(), "number": self.numbers(column)}
-        orders = pl.DataFrame(columns).drop_nulls().group_by(_order)
-        spans = orders.agg(several=_item.min() != _item.max(), least=_number.min(), most=_number.max())
-        telling = spans.filter("several", (pl.col("least") != 0) | (pl.col("most") != 0))
-        repeating = int((telling["least"] == telling["most"]).sum())
-        return repeating if repeating >= 0.95 * len(telling) else 0
-
-    def is_set_by(self, column: str, item: str) -> bool:
-        """Whether an item mostly has one value in this column, as it has one price."""
-        lines = pl.DataFrame({"item": self.text(item), "number": self.numbers(column)}).drop_nulls()
-        repeats = lines.filter(pl.len().over(_item) > 1).select(
-            (_number == _number.median().over(_item)).mean()
-        )
-        return bool((repeats.item() or 0) > 0.5)
-
-    def growth(self, column: str, item: str, quantity: str) -> float | None:
-        """Score how an amount follows the quantity: 1 like a line's total, 0 like a unit's price.
-
-        An item's larger lines are compared with its smallest. An exact multiple counts 1, and the same amount
-        0. One that is merely larger counts less, and only among many. None means that no line tells.
-        """
-        columns = {"item": self.text(item), "number": self.numbers(column), "units": self.numbers(quantity)}
-        lines = pl.DataFrame(columns).drop_nulls().filter(_number != 0, _units != 0)
-        lines = lines.with_columns(_number.abs(), times=_units.abs() / _units.abs().min().over(_item))
-        times, base = pl.col("times"), pl.col("base")
-        bases = lines.filter(times == 1).group_by(_item).agg(base=_number.unique().sort().head(20))
-        larger = lines.filter(times >= 1.5).with_row_index().join(bases, on="item").explode("base")
-        score = (
-            pl.when((_number == base).any())
-            .then(0.0)
-            .when(((_number / times / base - 1).abs() < 0.01).any())
-            .then(1.0)
-            .when(larger["index"].n_unique() >= 10)
-            .then(0.7 * ((_number / base).median() > times.first().sqrt()))
-        )
-        mean: float | None = larger.group_by("index").agg(score=score).select(pl.mean("score")).item()
-        return mean
-
-    def share_split_by(self, values: pl.Series, among: pl.Series) -> float:
-        """Return the share of orders whose lines differ in these values."""
-        lines = pl.DataFrame({"order": self.orders, "value": values.to_physical()}).filter(among).drop_nulls()
-        value = pl.col("value")
-        split = lines.group_by(_order).agg(value.min() != value.max())["value"]
-        return int(split.sum()) / max(len(split), 1)
+        filled = self.filled(column)
+        on_first = filled[self.firsts]
+        is_there = on_first.all() if always else on_first.any()
+        return bool(is_there and self.n_orders < len(self) and filled.sum() == on_first.sum())
 
 
-def one_to_one(left: pl.Series, right: pl.Series) -> bool:
-    pairs = pl.DataFrame({"left": left, "right": right}).drop_nulls().unique()
-    return bool(pairs["left"].is_unique().all() and pairs["right"].is_unique().all())
+def _is_opaque(values: pl.Series) -> bool:
+    return values.dtype.is_nested() or isinstance(values.dtype, pl.Binary | pl.Object | pl.Duration)
 
 
-def agree(left: pl.Series, right: pl.Series) -> bool:
+def _pairs(left: Codes, right: Codes) -> tuple[Codes, Codes, Codes]:
+    """Return the distinct pairs that have no blank, sorted, with their counts."""
+    both = (left >= 0) & (right >= 0)
+    pairs, counts = np.unique(left[both].astype(np.int64) << 32 | right[both], return_counts=True)
+    return (pairs >> 32).astype(np.int32), pairs.astype(np.int32), counts.astype(np.int32)
+
+
+def one_to_one(left: Codes, right: Codes) -> bool:
+    lefts, rights, _ = _pairs(left, right)
+    return len(np.unique(lefts)) == len(np.unique(rights)) == len(lefts)
+
+
+def mostly(flags: Flags, share: float = NEARLY_ALL) -> bool:
+    """Whether there are any, and this share of them are true."""
+    return bool(len(flags) and flags.sum() >= share * len(flags))
+
+
+def agree(left: Floats, right: Floats, slack: Floats | float = CENT) -> bool:
     """Whether two amounts are the same, to the cent, on nearly all rows that have both."""
-    close = ((left - right).abs() < 0.011).drop_nulls()
-    return len(close) > 0 and close.sum() >= 0.99 * len(close)
+    gaps = np.abs(left - right) - slack
+    return mostly(gaps[~np.isnan(gaps)] <= 0, 0.97)

@@ -1,66 +1,77 @@
 """How a line's amount is made from its columns."""
 
-from dataclasses import dataclass, fields
-
-import polars as pl
-
-from huim.values.amounts import EXACT
-from huim.values.units import MONEY
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 PRICES = "prices"
+
+# The keywords of what can be taken off a line, in the order in which it is.
+SHARES = ("discount", "discount_percent")
+DISCOUNTS = ("unit_discount", *SHARES, "discount_amount")
+TAXES = ("tax", "tax_rate")
+OF_ORDERS = ("order_discount", "subtotal", "order_tax")
+COSTS = ("cost", "line_cost")
+TERMS = (*DISCOUNTS, "shipping", *TAXES, *OF_ORDERS, "refund", "refunded_quantity", *COSTS)
+
+
+class Term(NamedTuple):
+    """A column, and the keyword that says what it holds."""
+
+    keyword: str
+    column: str
 
 
 @dataclass(frozen=True)
 class Formula:
-    """The column of each term, where there is one.
+    """A line's gross amount, and what is taken off it."""
 
-    The amount is `whole x (1 - discount) - quantity x cost`, or without a `whole`
-    `quantity x (price x (1 - discount) - cost)`, less `discount_amount` and `line_cost`.
-    """
-
-    whole: str | None = None
+    base: Term | None = None
+    """`utility` or `revenue`, or a `price` that the quantity multiplies. With none, units are counted."""
     quantity: str | None = None
-    price: str | None = None
-    cost: str | None = None
-    discount: str | None = None
-    discount_amount: str | None = None
-    line_cost: str | None = None
+    deductions: tuple[Term, ...] = ()
+    sign: str | None = None
+    """The revenue, which is negative on a return. That is the base, unless the base is a profit."""
 
-    def terms(self) -> dict[str, str]:
-        """Return the columns that the amount depends on, by term."""
-        terms = {field.name: column for field in fields(self) if (column := getattr(self, field.name))}
-        if self.whole and not self.cost:
-            terms.pop("quantity", None)
-        return terms
+    def less(self, *terms: Term) -> "Formula":
+        ordered = sorted(dict.fromkeys((*self.deductions, *terms)), key=lambda t: TERMS.index(t.keyword))
+        return replace(self, deductions=tuple(ordered))
 
-    def amount(self) -> pl.Expr:
-        """Compute the amount from exact columns named for the terms, and round it once, half-even."""
-        terms = self.terms()
-        value = pl.col("whole") if self.whole else pl.col("price") if self.price else None
-        if value is not None and self.discount:
-            value *= pl.lit(1, EXACT) - pl.col("discount")
-        if self.whole and self.cost and self.quantity:
-            value = value - pl.col("quantity") * pl.col("cost")
-        else:
-            if self.cost:
-                value = value - pl.col("cost")
-            if "quantity" in terms:
-                value = pl.col("quantity") if value is None else pl.col("quantity") * value
-        if value is None:
-            value = pl.repeat(1, pl.len())
-        for term in ("discount_amount", "line_cost"):
-            if term in terms:
-                value -= pl.col(term)
-        return value.cast(MONEY)
+    def columns_of(self, *keywords: str) -> list[str]:
+        return [term.column for term in self.deductions if term.keyword in keywords]
+
+    @property
+    def needs_quantity(self) -> bool:
+        per_unit = self.columns_of("cost", "unit_discount", "refunded_quantity")
+        return bool(per_unit or not self.base or self.base.keyword == "price")
+
+    def terms(self) -> list[Term]:
+        """Return the columns that the amount depends on."""
+        quantity = Term("quantity", self.quantity) if self.quantity and self.needs_quantity else None
+        return [term for term in (quantity, self.base, *self.deductions) if term]
+
+    @property
+    def gross(self) -> str:
+        """The base as text."""
+        return str(replace(self, deductions=()))
 
     def __str__(self) -> str:
-        text = self.whole or self.price or ""
-        if self.discount:
-            text += f" x (1 - {self.discount})"
-        if self.whole and self.cost:
-            text += f" - {self.quantity} x {self.cost}" if self.quantity else f" - {self.cost}"
-        elif not self.whole:
-            if self.cost:
-                text = f"({text} - {self.cost})" if self.quantity else f"{text} - {self.cost}"
-            text = " x ".join(filter(None, [self.quantity, text])) or "1 a line"
-        return " - ".join(filter(None, [text, self.discount_amount, self.line_cost]))
+        times = f"{self.quantity} x " if self.quantity else ""
+        if not self.base:
+            text = self.quantity or "1 a line"
+        elif self.base.keyword != "price":
+            text = self.base.column
+        elif times and [term.keyword for term in self.deductions] == ["cost"]:
+            return f"{times}({self.base.column} - {self.deductions[0].column})"
+        else:
+            text = times + self.base.column
+        for keyword, column in self.deductions:
+            product = f"({text})" if " - " in text.replace("(1 - ", "") else text
+            text = {
+                **dict.fromkeys(SHARES, f"{product} x (1 - {column})"),
+                **dict.fromkeys(("unit_discount", "cost"), f"{text} - {times}{column}"),
+                **dict.fromkeys(("order_discount", "order_tax"), f"{text} - its share of {column}"),
+                "subtotal": f"{text} - its share of what is over {column}",
+                "tax_rate": f"{product} / (1 + {column})",
+                "refunded_quantity": f"{product} x (1 - {column} / {self.quantity or 1})",
+            }.get(keyword, f"{text} - {column}")
+        return text

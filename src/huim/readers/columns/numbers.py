@@ -5,41 +5,49 @@ from typing import NamedTuple
 import polars as pl
 
 from huim.errors import InputError
-from huim.readers.columns.chooser import option
+from huim.readers.columns.formula import COSTS, SHARES, TERMS
+from huim.readers.columns.questions import option
 from huim.values import amounts
-from huim.values.distinct import matches, per_distinct, trimmed
+from huim.values.distinct import is_text, matches, per_distinct, trimmed
+from huim.values.labels import NO_VALUE
 
-NOTHING = r"-|null|\\N|none"
+# Grams and the like are not here, since a price is seldom that of one.
+UNITS = r"(?i)([0-9]) ?(?:x|pcs?|ea|each|units?|stk|st|stück|uds?|un|pz|kg|lbs?|l|m)\.?$"
 
 
 class Number(NamedTuple):
     """How a column of numbers is written."""
 
-    term: str
+    keyword: str
     column: str
     mark: str | None
     """The decimal mark, if the sample told it. Otherwise the other values do."""
     in_points: bool = False
-    """The header says that 12 means 12%."""
+    """12 means 12%."""
     negated: bool = False
-    """A discount that is written as negative money."""
-    unsigned: bool = False
-    """A line's total that is left positive on a return."""
+    """What the column holds on a sale is written as negative."""
 
     def read(self, rows: pl.DataFrame) -> pl.Series:
-        """Return exact values, with null for a bad or missing one. A blank discount is zero."""
-        return per_distinct(rows[self.column], self._parse).rename(self.term)
+        """Return exact values, with null for a bad or missing one. A blank discount or tax is zero."""
+        return per_distinct(rows[self.column], self.parse)
 
-    def _parse(self, values: pl.Series) -> pl.Series:
+    def parse(self, values: pl.Series) -> pl.Series:
         if len(signs := amounts.currencies(values)) > 1:
             raise InputError(f"{self.column!r} mixes currencies ({', '.join(signs)}). Convert them to one.")
-        numbers = amounts.parse(values, self.mark, percent=self.term == "discount")
-        if self.in_points:
-            numbers = numbers.zip_with(matches(trimmed(values), ".*%.*"), numbers / 100)
-        if self.term == "discount":
-            numbers = numbers.scatter((~numbers.is_between(0, 1)).arg_true(), None)
-        if self.term in ("discount", "discount_amount"):
-            numbers = numbers.scatter(matches(trimmed(values).fill_null("-"), NOTHING).arg_true(), 0)
+        is_share = self.keyword in (*SHARES, "tax_rate")
+        numbers = amounts.parse(values, self.mark, percent=is_share)
+        if self.keyword == "quantity" and numbers.has_nulls():
+            numbers = amounts.parse(without_units(values), self.mark)
+        if is_share:
+            numbers = numbers.abs()
+            in_points = numbers >= 1 if self.keyword == "tax_rate" else self.in_points
+            in_points = ~matches(trimmed(values), ".*%.*") & in_points
+            numbers = (numbers / 100).zip_with(in_points.fill_null(False), numbers)
+            numbers = numbers.scatter((numbers > 1).arg_true(), None)
+        if self.keyword in TERMS and self.keyword not in (*COSTS, "subtotal") and numbers.has_nulls():
+            text = trimmed(values).fill_null("-")
+            is_blank = matches(text, f"{NO_VALUE}|na") & ~text.str.starts_with("#")  # `#N/A` is a failed formula.
+            numbers = numbers.scatter(is_blank.arg_true(), 0)
         return -numbers if self.negated else numbers
 
     def question(self, rows: pl.DataFrame, unread: pl.Series) -> tuple[int, str] | None:
@@ -50,12 +58,17 @@ class Number(NamedTuple):
             return unread.filter(is_open)[0], (
                 'could have a thousands mark or a decimal mark. Give `decimal="."` or `decimal=","`.'
             )
-        if self.term == "discount" and len(large := unread.filter(amounts.parse(values).is_not_null())):
+        if self.keyword in SHARES and len(large := unread.filter(amounts.parse(values).is_not_null())):
             return large[0], (
-                "is not a share from 0 to 1, and has no % sign. If it is money, give "
-                f'{option("discount_amount", self.column)}. To leave it out, give `discount=""`.'
+                f"is more than the whole price. If it is money, give {option('discount_amount', self.column)}"
+                + ("." if self.in_points else f", and if 12 means 12%, {option('discount_percent', self.column)}.")
             )
         return None
+
+
+def without_units(values: pl.Series) -> pl.Series:
+    """Turn `2 pcs` into `2`."""
+    return values.cast(pl.String).str.replace(UNITS, "$1") if is_text(values) else values
 
 
 def expectation(value: str | None) -> str:

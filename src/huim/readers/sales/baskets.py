@@ -13,46 +13,64 @@ from huim.data.reading import Reading
 from huim.data.transactions import Transactions
 from huim.errors import InputError
 from huim.options import ReadOptions
-from huim.readers.columns.identity import KEY_SEPARATOR
+from huim.readers.columns.orders import FILE, KEY_SEPARATOR
+from huim.readers.columns.questions import OpenQuestionError
+from huim.readers.headers import distinct_headers
+from huim.readers.sales.labelling import note_on
+from huim.readers.sales.outcomes import with_outcomes
+from huim.readers.sales.plan import Plan
+from huim.readers.sales.sampling import wanted_columns
 from huim.readers.formats.frames import polars_errors
 from huim.readers.formats.table import Table
 from huim.readers.priced import unit_profits
-from huim.readers.sales.lines import MANY_ROWS, Lines, Plan
+from huim.readers.sales.lines import MANY_ROWS, Lines, read_lines
 from huim.readers.sales.lookups import joined, read_joins
-from huim.readers.sales.plan import make_plan, wanted_columns
-from huim.readers.sales.tally import LEFT_OUT
+from huim.readers.sales.planning import make_plan
+from huim.readers.sales.tally import LEFT_OUT, Tally, notes_on, steps_of
 from huim.support.arrays import Codes, Ints, starts_of
 from huim.support.threads import at_once
 from huim.support.wording import counted
-from huim.values.distinct import count_rows, distinct_values, matches
+from huim.values.distinct import count_rows, distinct_values, gather, matches
 from huim.values.labels import NO_VALUE, encode, label_text
 from huim.values.units import PLACES, to_units
 
 
 def read_sales(table: Table, options: ReadOptions) -> Transactions:
     with polars_errors(table.name or "The data frame"):
-        plan, lines = _lines(table, options)
-    if (
-        lines.frame.is_empty()
-        and lines.tally["unplaced"] > 1
-        and not lines.tally["filtered"] + lines.tally["bad"]
-    ):
+        try:
+            plan, lines = _lines(table, options)
+        except OpenQuestionError as question:
+            raise with_outcomes(question, options, partial(_lines, table)) from None
+    tally = lines.tally
+    if lines.frame.is_empty() and tally["unplaced"] > 1 and not tally["filtered"] + tally["bad"]:
         raise InputError(
-            f"No row has both an order in {plan.columns['order']!r} and an item in {plan.item!r}."
+            f"No row has both an order in {plan.columns['order']!r} and an item in {plan.labeller.item!r}."
         )
-    return _transactions(lines, plan, table.name, options)
+    return _transactions(lines, plan, table, options)
 
 
 def _lines(table: Table, options: ReadOptions) -> tuple[Plan, Lines]:
-    joins = read_joins(table.headers, options)
-    rows = table.load(wanted_columns(table.headers, options, joins))
+    joins, headers, file = read_joins(table.headers, options), table.headers, None
+    rows = table.load(wanted_columns(headers, options, joins) or headers[:1])
     check_size(0, len(rows))
-    plan = make_plan(rows, options, table.headers, joins, text_labels=not table.is_typed)
+    if len(parts := table.parts()) > 1:
+        file = FILE if FILE not in headers else f"({FILE})"
+        names = pl.Series(file, distinct_headers([part.name for part in parts]))
+        places = np.repeat(np.arange(len(parts), dtype=np.int32), [part.height for part in parts])
+        rows, headers = rows.with_columns(gather(names.cast(pl.Enum(names)), places)), [*headers, file]
+    plan = make_plan(rows, options, headers, joins, text_labels=not table.is_typed, file=file)
     rows = rows[plan.inputs]
-    return plan, plan.apply(rows, table.locate)
+    lines = read_lines(plan, rows, table.locate)
+    if plan.repeats and lines.tally["repeated"] and not options.get("repeats"):
+        raise plan.repeats.question(lines.tally["repeated"])
+    return plan, lines
 
 
-def _transactions(lines: Lines, plan: Plan, source: str | None, options: ReadOptions) -> Transactions:
+def notes_of(plan: Plan, tally: Tally, spellings: dict[str, str]) -> tuple[str, ...]:
+    return (*plan.notes, *note_on(spellings, merged=plan.labeller.holds_names), *notes_on(tally))
+
+
+def _transactions(lines: Lines, plan: Plan, table: Table, options: ReadOptions) -> Transactions:
     kept = lines.kept
     run = partial(at_once, len(kept) > MANY_ROWS)
     (labels, items), (orders, numbers), (units, scale) = run(
@@ -70,7 +88,7 @@ def _transactions(lines: Lines, plan: Plan, source: str | None, options: ReadOpt
         lambda: from_lines(numbers, starts_of(lengths), items, units, len(labels), scale),
         lambda: _names(items, kept["name"], labels) if plan.name else None,
         lambda: _attributes(lines, about, plan, options, numbers, items, units, len(orders)),
-        lambda: _returns(lines, labels, orders, scale) if "sign" in plan.numbers else None,
+        lambda: _returns(lines, labels, orders, scale) if plan.has_signs else None,
         lambda: [_usual(items, about[column], len(labels)) for column in plan.kept.categories],
     )
     if returns is not None:  # Their rows are the last of the attributes.
@@ -85,10 +103,22 @@ def _transactions(lines: Lines, plan: Plan, source: str | None, options: ReadOpt
         attributes,
         orders=orders.to_frame().select(_order_text(pl.first(), orders.dtype)).to_series(),
         returns=returns,
-        source=source,
-        reading=Reading(plan.columns, str(plan.formula), left_out, refunds, plan.category_columns),
+        source=table.name,
+        reading=Reading(
+            plan.columns,
+            str(plan.formula),
+            left_out,
+            refunds,
+            plan.category_columns,
+            steps_of(lines.tally, plan.formula),
+            {**plan.keywords, **table.keywords},
+        ),
         filters=filters_in(options),
-        notes=(*plan.notes, *plan.notes_on(lines.tally), *note_on_returns(int(returned.sum()), refunds)),
+        notes=(
+            *notes_of(plan, lines.tally, lines.spellings),
+            *table.notes(),
+            *note_on_returns(int(returned.sum()), refunds),
+        ),
     )
 
 
@@ -130,6 +160,7 @@ def _attributes(
         plan.filters.date_format,
         options.get("decimal"),
         plan.skip_bad_rows,
+        plan.kept.time,
     )
     return Attributes(table, rows, mixed)
 

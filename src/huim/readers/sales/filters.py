@@ -3,22 +3,24 @@
 import datetime
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import Evidence
+from huim.support.arrays import Flags
 from huim.support.wording import listed
 from huim.values import amounts, dates
-from huim.values.conditions import condition_of, names_in, passes
+from huim.values.conditions import Condition, condition_of, names_in, passes
 from huim.values.distinct import per_distinct, trimmed
 from huim.values.headers import find_column
 
 
 @dataclass(frozen=True)
 class Filters:
-    condition: pl.Expr | None
+    condition: Condition | None
     tested: dict[str, str]
     """The column for each name in the condition."""
     date: str | None
@@ -27,22 +29,23 @@ class Filters:
     until: datetime.date | None
     marks: dict[str, str | None]
     """The decimal mark for each name in the condition, where it is known."""
+    skips_bad: bool
     order_level: tuple[str, ...] = ()
     """Columns to fill in from the first line of each order."""
 
     def filled(self, rows: pl.DataFrame, orders: pl.Series) -> pl.DataFrame:
         return rows.with_columns(_filled(rows[column], orders) for column in self.order_level)
 
-    def apply(self, rows: pl.DataFrame, placed: pl.Series) -> tuple[pl.Series, pl.Series]:
-        """Return which of the placed rows pass, and which cannot be judged for want of a date."""
-        wanted, undated = placed, placed & False
+    def apply(self, rows: pl.DataFrame, among: Flags) -> tuple[Flags, Flags]:
+        """Return which of some rows pass, and which cannot be judged for want of a date."""
+        wanted, undated = among.copy(), np.zeros(len(rows), bool)
         if self.condition is not None:
-            columns = [rows[column].filter(placed).rename(name) for name, column in self.tested.items()]
-            passed = passes(self.condition, columns, self.marks, self.date_format)
-            wanted = placed.clone().scatter(placed.arg_true(), passed)
+            columns = [rows[column].filter(among).rename(name) for name, column in self.tested.items()]
+            wanted[among] = passes(self.condition, columns, self.marks, self.date_format, self.skips_bad)
         if self.date:
             days = per_distinct(rows[self.date], lambda values: dates.parse_days(values, self.date_format))
-            wanted, undated = wanted & dates.is_within(days, self.since, self.until), wanted & days.is_null()
+            undated = wanted & days.is_null().to_numpy()
+            wanted &= dates.is_within(days, self.since, self.until).to_numpy()
         return wanted, undated
 
 
@@ -57,7 +60,7 @@ def choose_filters(chooser: Chooser, evidence: Evidence, options: ReadOptions) -
         name: options.get("decimal") or amounts.decimal_mark(evidence.distinct(column))
         for name, column in tested.items()
     }
-    return Filters(condition, tested, date, format, since, until, marks)
+    return Filters(condition, tested, date, format, since, until, marks, options.get("bad_rows") == "skip")
 
 
 def _choose_date(chooser: Chooser, evidence: Evidence) -> str:
@@ -76,10 +79,11 @@ def _choose_date(chooser: Chooser, evidence: Evidence) -> str:
     return date or groups[0][0]
 
 
-def order_level(evidence: Evidence, columns: list[str]) -> tuple[str, ...]:
+def order_level(evidence: Evidence, columns: list[str], *, is_habit: bool) -> tuple[str, ...]:
     """Return the columns that are blank on an order's later lines, if that is the table's habit."""
     sparse = [column for column in columns if evidence.is_on_first_lines(column)]
-    if sparse and any(evidence.is_on_first_lines(column, always=True) for column in evidence.rows.columns):
+    habit = (evidence.is_on_first_lines(column, always=True) for column in evidence.rows.columns)
+    if sparse and (is_habit or any(habit)):
         return tuple(dict.fromkeys(sparse))
     return ()
 

@@ -1,26 +1,26 @@
 """Applying a plan to rows: all of a local table's, or one batch of a distributed one's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from huim.data.catalogue import UtilityKind
 from huim.errors import InputError
-from huim.readers.columns.formula import Formula
-from huim.readers.columns.identity import order_ids
-from huim.readers.columns.numbers import Number, expectation
+from huim.readers.columns.formula import COSTS, OF_ORDERS
+from huim.readers.columns.numbers import expectation
+from huim.readers.columns.orders import codes_of
 from huim.readers.priced import unit_values
-from huim.readers.sales.filters import Filters
-from huim.readers.sales.kept import Kept
-from huim.readers.sales.lookups import Lookup, joined
-from huim.readers.sales.tally import Tally, notes_on, tally_of
+from huim.readers.sales.kinds import Kind, Kinds
+from huim.readers.sales.lookups import joined
+from huim.readers.sales.plan import Plan
+from huim.readers.sales.spreading import DISCOUNT_ROWS, spread
+from huim.readers.sales.tally import Counts, Tally
+from huim.support.arrays import Codes, Flags, Ints
 from huim.support.threads import at_once
-from huim.values.distinct import distinct_rows, gather, trimmed
-from huim.values.labels import NO_VALUE, SUMMARY, TOTAL, clean
-from huim.values.units import too_large
+from huim.values.distinct import distinct_rows, distinct_values, gather, trimmed
+from huim.values.units import MONEY, PLACES
 
 MANY_ROWS = 50_000
 
@@ -35,210 +35,194 @@ class Lines(NamedTuple):
     tally: Tally
     about: pl.DataFrame
     """For the same rows, the categories and the kept columns. Those of `join` are there by their key only."""
+    spellings: dict[str, str]
+    """The labels that differ from a more frequent one only in how they are typed."""
 
     @property
     def kept(self) -> pl.DataFrame:
         return self.frame if self.frame["kept"].all() else self.frame.filter("kept")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """All that was decided about a table. `plan.make_plan` makes one, and it can be pickled."""
+def read_lines(plan: Plan, rows: pl.DataFrame, locate: Locate | None = None, apart: int = 0) -> Lines:
+    """Give the rows labels and exact amounts, and leave out those that are no sales or fail the filters.
 
-    order: list[str]
-    fill_orders: bool
-    """A blank order is the one above it."""
-    item: str
-    not_items: str
-    """The pattern of the labels that head a sum."""
-    name: str | None
-    fallback: str | None
-    """The column that stands in for a blank item."""
-    text_labels: bool
-    formula: Formula
-    numbers: dict[str, Number]
-    """The formula's terms, and `sign`, which is negative on a return."""
-    prices: pl.DataFrame | None
-    products: Lookup | None
-    joins: tuple[Lookup, ...]
-    filters: Filters
-    drop_returns: bool
-    skip_bad_rows: bool
-    kept: Kept
-    utility_kind: UtilityKind
-    currency: str | None
-    category_columns: tuple[str, ...]
-    remarks: tuple[str, ...]
+    `locate` says where a bad row is. The first `apart` rows share no order with the others, whatever their ids.
+    """
+    return _Batch(plan, rows, apart).lines(locate)
 
-    @property
-    def columns(self) -> dict[str, str]:
-        """The column of each role, by the keyword that would choose it."""
-        terms = {term.replace("whole", "utility"): column for term, column in self.formula.terms().items()}
-        kept = {"customer": self.kept.customer, "date": self.kept.date}
-        return self._identities | {role: column for role, column in kept.items() if column} | terms
 
-    @property
-    def _identities(self) -> dict[str, str]:
-        order, date = " + ".join(self.order), self.filters.date
-        chosen = {"order": order, "item": self.item, "name": self.name, "date": date}
-        return {role: column for role, column in chosen.items() if column}
-
-    @property
-    def inputs(self) -> list[str]:
-        """The columns that a batch must have."""
-        lookups = [*filter(None, [self.products]), *self.joins]
-        others = {column for lookup in lookups for column in lookup.details.columns}
-        needed = dict.fromkeys([*self._used, *(lookup.column for lookup in lookups)])
-        return [column for column in needed if column not in others]
-
-    @property
-    def kept_inputs(self) -> list[str]:
-        """The columns from which those that are kept about a basket follow."""
-        others = {column for join in self.joins for column in join.details.columns}
-        needed = dict.fromkeys([*self.kept.columns, *(join.column for join in self.joins)])
-        return [column for column in needed if column not in others]
-
-    @property
-    def _used(self) -> list[str]:
-        numbers = [number.column for number in self.numbers.values()]
-        labels = [*self.order, self.item, self.name, self.fallback]
-        used = [
-            *labels,
-            *numbers,
-            self.filters.date,
-            *self.filters.tested.values(),
-            *self.kept.columns,
-            *self.kept.categories,
-        ]
-        return [column for column in dict.fromkeys(used) if column is not None]
-
-    @property
-    def order_level(self) -> tuple[str, ...]:
-        """Columns that are filled in from an order's first line, so that a batch must hold whole orders."""
-        return self.filters.order_level + (tuple(self.order) if self.fill_orders else ())
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """One line on what was chosen, then any remarks."""
-        roles = ", ".join(f"{role} = {column}" for role, column in self._identities.items())
-        notes = [f"Read with {roles}, utility = {self.formula}.", *self.remarks]
-        notes += [
-            f"{n.column!r} is negative, and lowers the amount." for n in self.numbers.values() if n.negated
-        ]
-        if self.fill_orders:
-            notes.append("Rows with a blank order belong to the order above them.")
-        if self.drop_returns and "sign" not in self.numbers:
-            notes.append("No quantity or revenue tells returns from sales at a loss, so none were dropped.")
-        return tuple(notes)
-
-    def notes_on(self, tally: Tally) -> tuple[str, ...]:
-        """Say what was left out of all the batches, and why."""
-        return tuple(notes_on(tally))
-
-    def apply(self, rows: pl.DataFrame, locate: Locate | None = None) -> Lines:
-        """Filter the rows, and give them labels and exact amounts. `locate` says where a bad row is."""
-        reasons = {}
-        if self.products:
-            reasons["unknown"] = (
-                self.products.rows_for(rows).is_null() & rows[self.products.column].is_not_null()
-            )
-            rows = self.products.join(rows, self._used)
-        frame = self._read_columns(rows)
-        placed = frame["order"].is_not_null() & frame["item"].is_not_null()
-        rows = self.filters.filled(rows, frame["order"])
-        rows = joined(rows, self.joins, [*self.filters.tested.values(), *filter(None, [self.filters.date])])
-        wanted, undated = self.filters.apply(rows, placed)
-        dropped = frame["returned"] & self.drop_returns
-        bad = undated | (wanted & frame["amount"].is_null() & ~dropped)
-        if bad.any():
-            self._check_bad_rows(rows, bad, undated, locate or (lambda row: f"Order {frame['order'][row]!r}"))
-
-        reasons |= {"filtered": placed & ~wanted & ~undated, "bad": bad, "dropped": wanted & dropped}
-        if not placed.all():
-            reasons["unplaced"] = _has_content(rows[self.inputs], ~placed)
-        if any(number.unsigned for number in self.numbers.values()):
-            reasons["turned"] = wanted & frame["returned"] & ~dropped
-        tally = tally_of(reasons, frame["amount"])
-        good = wanted & frame["amount"].is_not_null()
-        frame = frame.select("order", "item", pl.col("^name$"), "amount", "returned", kept=~dropped)
-        about = rows.select(pl.selectors.by_name(dict.fromkeys([*self.kept_inputs, *self.kept.categories])))
-        if good.all():
-            return Lines(frame, tally, about)
-        return Lines(frame.filter(good), tally, about.filter(good) if about.width else about)
-
-    def _read_columns(self, rows: pl.DataFrame) -> pl.DataFrame:
-        tasks = (partial(read, rows) for read in (self._amounts, self._orders, self._items))
-        columns = [column for some in at_once(len(rows) > MANY_ROWS, *tasks) for column in some]
-        return pl.DataFrame(columns + ([rows[self.name].rename("name")] if self.name else []))
-
-    def _orders(self, rows: pl.DataFrame) -> list[pl.Series]:
-        ids = order_ids(rows, self.order, self.text_labels).rename("order")
-        return [ids.forward_fill() if self.fill_orders else ids]
-
-    def _items(self, rows: pl.DataFrame) -> list[pl.Series]:
-        items = clean(rows[self.item], as_text=self.text_labels, blank=self.not_items)
-        if self.fallback and items.has_nulls():
-            blanks = items.is_null().arg_true()
-            names = clean(rows[self.fallback].gather(blanks), blank=f"{SUMMARY}|{NO_VALUE}|{TOTAL}")
-            if names.count():
-                items = clean(items.cast(pl.String).scatter(blanks, names.cast(pl.String)))
-        return [items.rename("item")]
-
-    def _amounts(self, rows: pl.DataFrame) -> list[pl.Series]:
-        """Return `amount` and `returned`. Prices and quantities recur, so each pair is computed once."""
-        columns = [number.column for number in self.numbers.values()]
-        if self.prices is not None or not columns:
-            columns += [self.item, self.fallback or self.item]
-        distinct, codes = distinct_rows(rows[list(dict.fromkeys(columns))])
-        terms = pl.DataFrame([pl.repeat(False, len(distinct), eager=True).rename("returned")])
-        terms = terms.with_columns(number.read(distinct) for number in self.numbers.values())
-        if "sign" in terms:
-            terms = terms.with_columns(returned=(pl.col("sign") < 0).fill_null(False))
-        if self.prices is not None:
-            terms = terms.with_columns(price=unit_values(self._items(distinct)[0], self.prices))
-        for term in (term for term, number in self.numbers.items() if number.unsigned):
-            terms = terms.with_columns(pl.when("returned").then(-pl.col(term)).otherwise(term).alias(term))
-        try:
-            return [
-                gather(column, codes) for column in terms.select("returned", amount=self.formula.amount())
-            ]
-        except pl.exceptions.PolarsError:
-            raise too_large(0) from None
-
-    def _check_bad_rows(self, rows: pl.DataFrame, bad: pl.Series, undated: pl.Series, locate: Locate) -> None:
-        """Raise an error for the first bad row. One that needs an option is an error even when skipping."""
-
-        def value_at(row: int, column: str) -> str | None:
-            value: str | None = trimmed(rows[column].slice(row, 1))[0]
-            return value and value[:60]
-
-        numbers = [number for term, number in self.numbers.items() if term != "sign"]
-        frame = pl.DataFrame([number.read(rows) for number in numbers])
-        for number in numbers:
-            if found := number.question(rows, (bad & frame[number.term].is_null()).arg_true()):
-                (row, question), column = found, number.column
-                raise InputError(f"{locate(row)}, column {column!r}: {value_at(row, column)!r} {question}")
-        if self.skip_bad_rows:
-            return
-        row = bad.arg_true()[0]
-        column, expected = self.item, "an item that is in `prices`"
-        if undated[row] and self.filters.date:
-            column, expected = self.filters.date, "a date (see `date_format`)"
-        elif unread := [number.column for number in numbers if frame[number.term][row] is None]:
-            column, expected = unread[0], expectation(value_at(row, unread[0]))
-            if self.products and column in self.products.details.columns:
-                expected += f" in `products` for {rows[self.products.column][row]!r}"
-        found_text = repr(value) if (value := value_at(row, column)) else "nothing"
-        such_rows = "this row" if bad.sum() == 1 else f"the {bad.sum():,} such rows"
-        raise InputError(
-            f"{locate(row)}, column {column!r}: expected {expected}, but found {found_text}. "
-            f'To leave out {such_rows}, give `bad_rows="skip"`.'
+class _Batch:
+    def __init__(self, plan: Plan, rows: pl.DataFrame, apart: int) -> None:
+        self.plan, self.apart, self.unknown = plan, apart, None
+        if products := plan.products:
+            self.unknown = (products.rows_for(rows).is_null() & rows[products.column].is_not_null()).to_numpy()
+            rows = products.join(rows, plan.used)
+        orders = cache(lambda: plan.order.ids(rows, as_text=plan.labeller.as_text))
+        self.rows = plan.filters.filled(rows, orders()) if plan.filters.order_level else rows
+        self.orders, (self.items, self.spellings, self.kinds), (distinct, codes) = at_once(
+            len(rows) > MANY_ROWS, orders, self._items, self._distinct_numbers
         )
+        self.priced, self.codes = self._priced(distinct, codes)
+        self.counts = Counts(self.priced, self.codes)
+        self.left = np.ones(len(rows), bool)
+        """The rows that have not been left out so far."""
+
+    def _items(self) -> tuple[pl.Series, dict[str, str], Kinds]:
+        labels = self.plan.labeller.labels(self.rows)
+        return *self.plan.labeller.respelled(labels), self.plan.sorter.kinds(self.rows, labels)
+
+    def _distinct_numbers(self) -> tuple[pl.DataFrame, Codes]:
+        """Prices and quantities recur, so each combination is priced once."""
+        labeller, columns = self.plan.labeller, self.plan.pricer.columns
+        if self.plan.prices is not None or not columns:
+            columns += [labeller.item, labeller.fallback or labeller.item]
+        return distinct_rows(self.rows[list(dict.fromkeys(columns))])
+
+    def _priced(self, distinct: pl.DataFrame, codes: Codes) -> tuple[pl.DataFrame, Codes]:
+        plan, kinds = self.plan, pl.zeros(len(distinct), pl.Int8, eager=True)
+        if len(special := np.flatnonzero((self.kinds >= Kind.RETURN) & (self.kinds <= Kind.DISCOUNT))):
+            pairs, places = distinct_values(pl.Series(codes[special].astype(np.int64) * 8 + self.kinds[special]))
+            codes[special] = len(distinct) + places
+            distinct, kinds = pl.concat([distinct, distinct[pairs // 8]]), kinds.append((pairs % 8).cast(pl.Int8))
+        prices = None
+        if plan.prices is not None:
+            prices = unit_values(plan.labeller.labels(distinct), plan.prices)
+            if plan.labeller.holds_names and self.spellings:
+                usual = plan.labeller.labels(distinct).cast(pl.String).replace(self.spellings)
+                prices = prices.fill_null(unit_values(usual, plan.prices))
+        return plan.pricer.price(distinct, kinds, prices), codes
+
+    def _order_codes(self) -> Codes:
+        codes = codes_of(self.orders)
+        if self.apart:
+            codes = np.where((np.arange(len(codes)) < self.apart) & (codes >= 0), codes + codes.max() + 1, codes)
+        return codes
+
+    def _flags(self, of_distinct: pl.Series) -> Flags:
+        flags: Flags = of_distinct.to_numpy()
+        return flags[self.codes] if flags.any() else np.zeros(len(self.codes), bool)
+
+    def _leave_out(self, reason: str, rows: Flags) -> None:
+        if rows.any():
+            self.counts.leave_out(reason, rows & self.left)
+            self.left &= ~rows
+
+    def lines(self, locate: Locate | None) -> Lines:
+        plan, priced = self.plan, self.priced
+        returned, is_discount = self._flags(priced["returned"]), self._flags(priced["is_discount"])
+        self._leave_out_others(returned, is_discount)
+        unread = self._flags(priced["amount"].is_null())
+        parts, unread = self._spread(returned, is_discount, unread)
+
+        self.rows = joined(self.rows, plan.joins, [*plan.filters.tested.values(), *filter(None, [plan.filters.date])])
+        wanted, undated = plan.filters.apply(self.rows, self.left)
+        self._leave_out("filtered", ~wanted & ~undated)
+        dropped = returned & plan.drop_returns
+        if (bad := self.left & (undated | (unread & ~dropped))).any():
+            _check_bad_rows(plan, self.rows, bad, undated, locate or (lambda row: f"Order {self.orders[row]!r}"))
+            self._leave_out("bad", bad)
+        good = self.left & ~unread
+        self._leave_out("dropped", dropped)
+        self._count_steps(parts)
+
+        amounts = gather(priced["amount"], self.codes)
+        if parts:
+            amounts += pl.Series(sum(parts.values())).cast(MONEY) / 10**PLACES
+        names = [self.rows[plan.name].rename("name")] if plan.name else []
+        flags = [pl.Series("returned", returned), pl.Series("kept", ~dropped)]
+        frame = pl.DataFrame([self.orders, self.items, *names, amounts, *flags])
+        about = self.rows.select(pl.selectors.by_name(dict.fromkeys([*plan.kept_inputs, *plan.kept.categories])))
+        if not good.all():
+            frame, about = frame.filter(good), about.filter(good) if about.width else about
+        return Lines(frame, self.counts.tally, about, self.spellings)
+
+    def _leave_out_others(self, returned: Flags, is_discount: Flags) -> None:
+        """Leave out the rows that are neither sales, returns nor discounts."""
+        plan, kinds = self.plan, self.kinds
+        if self.orders.has_nulls() or self.items.has_nulls():
+            no_item = self.items.is_null().to_numpy() & ~is_discount & (kinds != Kind.NON_SALE)
+            unplaced = self.orders.is_null().to_numpy() | no_item
+            self.left &= ~unplaced | _has_content(self.rows[plan.inputs], unplaced)
+            self._leave_out("unplaced", unplaced)
+        if plan.repeats and (repeated := plan.repeats.find(self.rows, self._order_codes(), self.items)) is not None:
+            self._leave_out("repeated", repeated)
+        if kinds.any():
+            self._leave_out("non_sales", kinds == Kind.NON_SALE)
+            undone = (kinds == Kind.CANCELLED) | (kinds == Kind.REFUNDED)
+            self._leave_out("cancelled", undone & ~(returned & np.isin(kinds, list(plan.sorter.reversals))))
+        if self.unknown is not None:
+            self.counts.add("unknown", self.counts.times(self.unknown & self.left), "amount")
+
+    def _spread(self, returned: Flags, is_discount: Flags, unread: Flags) -> tuple[dict[str, Ints], Flags]:
+        """Spread the orders' deductions, before any filter, so that none changes a line's amount."""
+        pricer = self.plan.pricer
+        is_discount &= self.left
+        if not is_discount.any() and not pricer.formula.columns_of(*OF_ORDERS):
+            return {}, unread
+        for column in pricer.formula.columns_of("order_discount", "order_tax"):
+            unread = unread | pricer.numbers[column].read(self.rows).is_null().to_numpy()
+        lines = self.priced["paid", "share"][pl.Series(self.codes)].with_columns(
+            self.items,
+            order=pl.Series(self._order_codes()).replace(-1, None),
+            returned=returned,
+            is_discount=is_discount,
+            goods=self.left & ~is_discount & ~unread,
+        )
+        parts, stranded = spread(pricer, self.rows, lines)
+        self.counts.tally[DISCOUNT_ROWS] += int(is_discount.sum())
+        # A discount with no sale to go to stays a line of its own.
+        self._leave_out("unplaced", stranded & self.items.is_null().to_numpy())
+        self.counts.add("spread", self.counts.times(is_discount & ~stranded), "amount")
+        self.left &= ~is_discount | stranded
+        return parts, unread
+
+    def _count_steps(self, parts: dict[str, Ints]) -> None:
+        counts, times = self.counts, self.counts.times(self.left)
+        of_returns = times * self.priced["returned"].cast(pl.Int64)
+        counts.add("sales", times - of_returns, "gross")
+        counts.add("returns", of_returns, "revenue")
+        for number, (keyword, column) in enumerate(self.plan.pricer.line_terms):
+            counts.add(f"of {column}", times if keyword in COSTS else times - of_returns, str(number), of_all=False)
+        for source, part in parts.items():
+            counts.tally[f"of {source}"] += int(np.count_nonzero(part[self.left]))
+            counts.tally[f"of {source} amount"] += int(pl.Series(part[self.left]).cast(pl.Int128).sum())
 
 
-def _has_content(rows: pl.DataFrame, among: pl.Series) -> pl.Series:
+def _check_bad_rows(plan: Plan, rows: pl.DataFrame, bad: Flags, undated: Flags, locate: Locate) -> None:
+    """Raise an error for the first bad row. One that needs an option is an error even when skipping."""
+
+    def value_at(row: int, column: str) -> str | None:
+        value: str | None = trimmed(rows[column].slice(row, 1))[0]
+        return value and value[:60]
+
+    numbers = [plan.pricer.numbers[column] for _, column in plan.formula.terms() if column in plan.pricer.numbers]
+    unread = {number.column: bad & number.read(rows).is_null().to_numpy() for number in numbers}
+    for number in numbers:
+        if found := number.question(rows, pl.Series(np.flatnonzero(unread[number.column]))):
+            (row, question), column = found, number.column
+            raise InputError(f"{locate(row)}, column {column!r}: {value_at(row, column)!r} {question}")
+    if plan.skip_bad_rows:
+        return
+    row = int(bad.argmax())
+    column, expected = plan.labeller.item, "an item that is in `prices`"
+    if undated[row] and plan.filters.date:
+        column, expected = plan.filters.date, "a date (see `date_format`)"
+    elif columns := [column for column in unread if unread[column][row]]:
+        column, expected = columns[0], expectation(value_at(row, columns[0]))
+        if plan.products and column in plan.products.details.columns:
+            expected += f" in `products` for {rows[plan.products.column][row]!r}"
+    found_text = repr(value) if (value := value_at(row, column)) else "nothing"
+    such_rows = "this row" if bad.sum() == 1 else f"the {bad.sum():,} such rows"
+    remedy = f'To leave out {such_rows}, give `bad_rows="skip"`.'
+    if "decimal mark" in expected:
+        remedy = "Write all the numbers in one way."
+    elif bad.sum() > max(2, len(rows) / 2):
+        remedy = f"There are {bad.sum():,} such rows, so check that it is the right column."
+    raise InputError(f"{locate(row)}, column {column!r}: expected {expected}, but found {found_text}. {remedy}")
+
+
+def _has_content(rows: pl.DataFrame, among: Flags) -> Flags:
     """Whether each of some rows has anything in it. A blank row is not worth a note."""
-    some = pl.DataFrame([trimmed(column) for column in rows.filter(among)])
-    return among.clone().scatter(
-        among.arg_true(), some.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    )
+    found = among.copy()
+    found[among] = np.any([trimmed(column).is_not_null().to_numpy() for column in rows.filter(among)], axis=0)
+    return found

@@ -1,0 +1,135 @@
+"""Choosing the columns that say which basket a line is in."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from huim.errors import InputError
+from huim.readers.columns.chooser import Chooser
+from huim.readers.columns.evidence import Evidence, one_to_one
+from huim.readers.columns.questions import ask, option
+from huim.readers.headers import has_role
+from huim.support.arrays import Codes, Flags
+from huim.support.wording import listed
+from huim.values.dates import day_text
+from huim.values.distinct import distinct_rows, distinct_values, gather, per_distinct, trimmed
+from huim.values.labels import NO_ORDER, clean, customer_labels
+
+# Late shipments and orders across midnight are rarer than this. Ids that restart are far more common.
+PLAINLY_SPLIT = 0.1
+KEY_SEPARATOR = "\x1f"
+FILE = "file"
+"""The column that a table of several files or sheets gets, with each row's."""
+
+
+class OrderKey(NamedTuple):
+    columns: tuple[str, ...]
+    is_written_once: bool = False
+    """A blank is the id above it, as in a sheet with merged cells."""
+
+    def ids(self, rows: pl.DataFrame, *, as_text: bool = True) -> pl.Series:
+        """Return each row's order id. Totals, notes and a repeated header have none."""
+        parts = [self._part(rows[column], as_text) for column in self.columns]
+        if len(parts) == 1:
+            return parts[0].rename("order")
+        keys, codes = distinct_rows(pl.DataFrame(parts))
+        ids = keys.select(pl.concat_str(pl.all().cast(pl.String), separator=KEY_SEPARATOR)).to_series()
+        return gather(ids.cast(pl.Enum(ids.drop_nulls().unique())), codes).rename("order")
+
+    def _part(self, column: pl.Series, as_text: bool) -> pl.Series:
+        if self.is_written_once:
+            column = column.set(trimmed(column).is_null(), None).forward_fill()
+        # A receipt's lines may each have their own time.
+        if has_role(column.name, "date") and any(has_role(other, "order") for other in self.columns):
+            column = per_distinct(column, day_text)
+        blank = f"{NO_ORDER}|{pl.escape_regex(column.name)}"
+        return clean(column, as_text=as_text or not column.dtype.is_integer(), blank=blank)
+
+
+def codes_of(labels: pl.Series) -> Codes:
+    """Number labels, with -1 for a null."""
+    if isinstance(labels.dtype, pl.Enum):
+        return labels.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    codes = distinct_values(labels)[1]
+    return np.where(labels.is_null().to_numpy(), -1, codes) if labels.has_nulls() else codes
+
+
+def choose_order(chooser: Chooser, rows: pl.DataFrame) -> OrderKey:
+    columns = list(dict.fromkeys(chooser.named.get("order") or [_best_order(chooser, rows)]))
+    return OrderKey(tuple(columns), any(_is_written_once(rows[column].head(1000)) for column in columns))
+
+
+def _best_order(chooser: Chooser, rows: pl.DataFrame) -> str:
+    groups = [[h for h in group if rows[h].count() or rows.is_empty()] for group in chooser.groups("order")]
+    found = [header for group in groups for header in group]
+    if len(found) == 1:
+        return found[0]
+    groups.append([header for header in chooser.own("bare_id") if not found])
+    ids = {h: codes_of(clean(rows[h], blank=NO_ORDER)) for group in groups for h in group}
+    repeating = {h for h, codes in ids.items() if len(np.unique(codes[codes >= 0])) < (codes >= 0).sum()}
+    usable = repeating or set(found)
+    if days := [header for header in chooser.own("date") if rows[header].count()]:
+        day = codes_of(clean(day_text(rows[days[0]])))
+        usable = {h for h in usable if _split(ids[h], day).mean() <= PLAINLY_SPLIT} or usable
+    best = chooser.best("order", groups, usable.__contains__, lambda a, b: one_to_one(ids[a], ids[b]))
+    if best:
+        return best
+    finding = "No column looks like the order, the id that a basket's lines share."
+    columns = f"Name it with `order`. The columns are {listed(chooser.headers)}."
+    if (customers := chooser.own("customer")) and days:
+        raise ask(f"{finding} {columns}", ("If a basket is a customer's day", {"order": [customers[0], days[0]]}))
+    raise InputError(f"{finding} {columns}")
+
+
+def _is_written_once(column: pl.Series) -> bool:
+    if not column.has_nulls() and not (column.dtype == pl.String and (column == "").any()):
+        return False
+    ids = trimmed(column)
+    between = int((ids.is_null() & ids.backward_fill().is_not_null()).sum())
+    if between < 2 or ids[0] is None:
+        return False
+    stated = ids.drop_nulls()
+    is_restarting = between >= len(ids) / 5 and not (stated == stated.shift()).any()
+    return is_restarting or (between >= len(ids) / 20 and bool(stated.is_unique().all()))
+
+
+def _split(orders: Codes, values: Codes) -> Flags:
+    """Whether each order comes with more than one value."""
+    known = (orders >= 0) & (values >= 0)
+    pairs = np.unique(orders[known].astype(np.int64) << 32 | values[known])
+    counts = np.bincount(pairs >> 32, minlength=1)
+    return counts[counts > 0] > 1 if len(pairs) else counts > 1
+
+
+def check_restarts(chooser: Chooser, sales: Evidence, order: OrderKey, files: Sequence[str] = ()) -> None:
+    """Refuse ids that start again in each store, day or file, since their baskets would be merged."""
+    if not any(has_role(column, "order", "bare_id") for column in order.columns):
+        return
+    days = chooser.named.get("date") or [h for h in chooser.own("date") if not sales.is_empty(h)]
+    parts = {header: sales.codes(header) for header in (*chooser.own("store"), *files)}
+    parts |= {header: codes_of(clean(day_text(sales.rows[header]))) for header in days[:1]}
+    orders = sales.orders.astype(np.int32)
+    shares = {h: float(_split(orders, codes).mean()) for h, codes in parts.items() if h not in order.columns}
+    for header in chooser.own("customer")[:1] if max(shares.values(), default=0) <= PLAINLY_SPLIT / 10 else ():
+        share = float(_split(orders, codes_of(customer_labels(sales.rows[header]))).mean())
+        shares[header] = share if share > PLAINLY_SPLIT and header not in order.columns else 0
+    split = [header for header, share in shares.items() if share > PLAINLY_SPLIT / 10]
+    if not split:
+        return
+    key = [*split, *order.columns]
+    finding = (
+        f"{max(shares.values()):.0%} of the ids in {' + '.join(order.columns)} come with more than one "
+        f"{' or '.join(split)}."
+    )
+    # An order across midnight, or across the cut between two files, still has its lines together.
+    runs = np.bincount(orders[np.flatnonzero(np.diff(orders, prepend=-1))])
+    is_scattered = (runs > 1).mean() > PLAINLY_SPLIT / 10
+    if "order" not in chooser.named and (max(shares.values()) > PLAINLY_SPLIT or is_scattered):
+        raise ask(
+            finding,
+            ("If the numbering restarts", {"order": key}),
+            ("If each id is one basket", {"order": order.columns[0]}),
+        )
+    chooser.notes.append(f"{finding} If the numbering restarts, give {option('order', key)}.")

@@ -1,0 +1,63 @@
+"""Giving each row its item's label, and telling which labels are one name typed in several ways."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from huim.support.wording import counted
+from huim.values.distinct import is_text
+from huim.values.labels import BLANK, NO_VALUE, clean
+
+
+@dataclass(frozen=True)
+class Labeller:
+    item: str
+    fallback: str | None
+    """The column that stands in for a blank item."""
+    as_text: bool
+    holds_names: bool = False
+    spellings: dict[str, str] | None = None
+    """The usual spelling of each odd one. With None, the rows at hand tell."""
+
+    def labels(self, rows: pl.DataFrame) -> pl.Series:
+        items = clean(rows[self.item], as_text=self.as_text, blank=f"{NO_VALUE}|na" if self.fallback else BLANK)
+        if self.fallback and items.has_nulls():
+            blanks = items.is_null().arg_true()
+            names = clean(rows[self.fallback].gather(blanks), blank=NO_VALUE)
+            if names.count():
+                items = clean(items.cast(pl.String).scatter(blanks, names.cast(pl.String)))
+        return items.rename("item")
+
+    def respelled(self, items: pl.Series) -> tuple[pl.Series, dict[str, str]]:
+        """Return the labels with each name in its usual spelling, and the spellings, of codes too."""
+        spellings = self.spellings
+        if spellings is None and isinstance(items.dtype, pl.Enum):
+            labels = items.dtype.categories
+            counts = np.bincount(items.drop_nulls().to_physical().to_numpy(), minlength=len(labels))
+            spellings = variants(pl.DataFrame({"item": labels, "len": counts}))
+        if spellings and self.holds_names and is_text(items):
+            items = clean(items.cast(pl.String).replace(spellings))
+        return items, spellings or {}
+
+
+def variants(counts: pl.DataFrame) -> dict[str, str]:
+    """Map each `item` that has a more frequent spelling, by `len`, to that one. Ties go by code point."""
+    labels = counts["item"].cast(pl.String)
+    if not labels.str.contains("[^0-9]").any():
+        return {}
+    keys = labels.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\u200b]+", " ")
+    shared = keys.is_duplicated()
+    if not shared.any():
+        return {}
+    alike = counts.with_columns(item=labels, key=keys).filter(shared).sort("len", "item", descending=[True, False])
+    alike = alike.with_columns(usual=pl.first("item").over("key"))
+    return dict(alike.filter(pl.col("item") != pl.col("usual")).select("item", "usual").iter_rows())
+
+
+def note_on(spellings: dict[str, str], *, merged: bool) -> tuple[str, ...]:
+    if not spellings:
+        return ()
+    some, (odd, usual) = counted(len(spellings), "name" if merged else "code"), min(spellings.items())
+    differ = f"only in letter case, spacing or Unicode form, as {odd!r:.60} does from {usual!r:.60}"
+    return (f"Merged {some} that differ {differ}." if merged else f"Kept apart {some} that differ {differ}.",)

@@ -1,0 +1,82 @@
+"""Lines that are in a table twice, since exports overlap or were pasted together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from huim.readers.columns.chooser import Chooser
+from huim.readers.columns.evidence import Evidence, mostly
+from huim.readers.columns.questions import OpenQuestionError, ask
+from huim.support.arrays import Codes, Flags
+from huim.support.wording import counted
+from huim.values.distinct import distinct_rows
+
+FEW = 3
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """Two equal lines in one receipt are usually two sales, so only these signs make one a repeat."""
+
+    columns: tuple[str, ...]
+    """What a repeat has in common with its first, besides the order and the item."""
+    line_id: str | None = None
+    file: str | None = None
+
+    def find(self, rows: pl.DataFrame, orders: Codes, items: pl.Series) -> Flags | None:
+        """Return which rows are there again later. The later export is the more up to date."""
+        runs = np.cumsum(np.diff(orders, prepend=-2) != 0, dtype=np.int32) if not self.file else None
+        if runs is not None and not self.line_id and not _is_pasted(orders, runs):
+            return None
+        chosen = (orders >= 0) & items.is_not_null().to_numpy()
+        if self.line_id:
+            chosen &= rows[self.line_id].is_not_null().to_numpy()
+            parts = np.arange(len(rows), dtype=np.int32)
+        else:
+            parts = runs if runs is not None else distinct_rows(rows[[str(self.file)]])[1]
+        chosen &= _comes_again(orders + 1, parts)
+        if not chosen.any():
+            return None
+        columns = [rows[column] for column in dict.fromkeys([*self.columns, self.line_id]) if column]
+        keys = pl.DataFrame([pl.Series("\0order", orders), items.rename("\0item")])
+        same = distinct_rows(keys.hstack(columns))[1]
+        repeated = chosen & _comes_again(same, parts)
+        # Orders that merely share their ids also have a line in common now and then.
+        is_copy = mostly(repeated[chosen], 0.5 if self.file else 0.9) and (self.file or repeated.sum() >= FEW)
+        return repeated if repeated.any() and (self.line_id or is_copy) else None
+
+    def question(self, count: int) -> OpenQuestionError:
+        how = f"with the same {self.line_id!r}" if self.line_id else "in the same orders"
+        where = "in two of the files or sheets" if self.file else f"there twice, {how}"
+        return ask(
+            f"{counted(count, 'line')} {'is' if count == 1 else 'are'} {where}.",
+            ("If they were exported twice", {"repeats": "drop"}),
+            ("If they are all sales", {"repeats": "keep"}),
+        )
+
+
+def _is_pasted(orders: Codes, runs: Codes) -> bool:
+    """Whether orders have their lines together, and yet some stand in two places."""
+    n_runs = int(runs[-1]) if len(runs) else 0
+    starts = orders[np.flatnonzero(np.diff(runs, prepend=0))] if n_runs < 0.8 * len(runs) else orders[:0]
+    places = np.bincount(starts[starts >= 0])
+    return bool((places > 1).any() and places.max() <= FEW)
+
+
+def _comes_again(keys: Codes, parts: Codes) -> Flags:
+    """Whether each row's key is also in a later part."""
+    last = np.zeros(keys.max(initial=0) + 1, np.int32)
+    np.maximum.at(last, keys, parts)
+    again: Flags = last[keys] != parts
+    return again
+
+
+def choose_repeats(chooser: Chooser, evidence: Evidence, item: str, columns: list[str], file: str | None) -> Repeats:
+    def tells_lines_apart(header: str) -> bool:
+        ids, items = evidence.codes(header), evidence.codes(item)
+        lines = np.unique(np.column_stack([evidence.orders, ids, items])[ids >= 0], axis=0)
+        distinct = len(np.unique(lines[:, 0] + 1j * lines[:, 1]))
+        return distinct >= 0.97 * len(lines) > 0 and len(np.unique(ids)) > 1 and not evidence.same_labels(header, item)
+
+    return Repeats(tuple(columns), next(filter(tells_lines_apart, chooser.own("line_id")), None), file)

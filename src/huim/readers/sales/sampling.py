@@ -1,0 +1,71 @@
+"""Which columns and rows the decisions are made from."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from huim.options import ReadOptions
+from huim.readers.columns.meaning import UNKNOWN
+from huim.readers.columns.orders import OrderKey
+from huim.readers.columns.vocabulary import ROLES
+from huim.readers.formats.table import named_columns
+from huim.readers.headers import candidates, keys_of
+from huim.readers.sales.lookups import Lookup
+from huim.values.conditions import condition_of, names_in
+from huim.values.distinct import is_text
+from huim.values.headers import key_of
+
+SAMPLE_ROWS = 5_000
+ENOUGH = 20
+"""The rows on which a column must be set for the sample to tell what it is."""
+NOT_ZERO = "[1-9]"
+# A column of these roles matters even if a few rows in a million have it.
+RARE_ROLES = ("discount", "tax", "shipping", "refund", "refunded_quantity", "cost")
+
+
+def _with_roles(headers: Sequence[str], *roles: str) -> list[str]:
+    keys = keys_of(headers)
+    return list(dict.fromkeys(h for role in roles for group in candidates(keys, role) for h in group))
+
+
+def wanted_columns(headers: Sequence[str], options: ReadOptions, joins: Sequence[Lookup]) -> list[str]:
+    """Return the columns that could matter, so that the others need not be held."""
+    keys = keys_of(headers)
+    named = set(map(key_of, named_columns(options) + names_in(condition_of(options.get("where")))))
+    named |= {key_of(join.column) for join in joins}
+    wanted = set(_with_roles(headers, *(r for r in ROLES if r != "category" or options.get("category") is True)))
+    wanted |= {header for header, key in keys.items() if key_of(header) in named or key in ({"name"}, {"basis"})}
+    # Beside the line's own total, an unknown column cannot be the missing quantity or discount.
+    totals = [h for h in _with_roles(headers, "revenue", "profit") if not keys[h] & {UNKNOWN, "order"}]
+    if not (totals or options.get("utility") or options.get("revenue")) or not _with_roles(headers, "quantity"):
+        wanted |= {header for header, key in keys.items() if not key & {"other", "category"}}
+    return [header for header in headers if header in wanted]
+
+
+def seldom_set(sample: pl.DataFrame) -> list[str]:
+    """Return the columns that could change a total, and are zero on nearly all of these rows."""
+    columns = (sample[header] for header in _with_roles(sample.columns, *RARE_ROLES))
+    return [column.name for column in columns if _is_set(column).sum() < ENOUGH]
+
+
+def _is_set(column: pl.Series) -> pl.Series:
+    if column.dtype.is_numeric():
+        return (column.fill_nan(0) if column.dtype.is_float() else column) != 0
+    return column.cast(pl.String).str.contains(NOT_ZERO) if is_text(column) else column.is_null() & False
+
+
+def sample_of(rows: pl.DataFrame, order: OrderKey) -> pl.DataFrame:
+    """Take whole orders from all over the table, however it is sorted, and some with each rare column."""
+    if len(rows) <= 2 * SAMPLE_ROWS:
+        return rows.rechunk()
+    ids = order.ids(rows) if order.is_written_once else rows[order.columns[-1]]
+    chosen = ids.hash() % (len(rows) // SAMPLE_ROWS) == 0
+    if chosen.sum() <= SAMPLE_ROWS // 4:
+        chosen = pl.int_range(len(rows), eager=True) < SAMPLE_ROWS
+    elif chosen.sum() > 10 * SAMPLE_ROWS:
+        chosen &= chosen.cum_sum() <= 10 * SAMPLE_ROWS
+    sample = rows.filter(chosen)
+    rare = [ids.filter(_is_set(rows[column])).head(5 * ENOUGH) for column in seldom_set(sample)]
+    if sum(map(len, rare)):
+        sample = rows.filter(chosen | ids.is_in(pl.concat(rare).implode()))
+    return sample.rechunk()

@@ -1,0 +1,70 @@
+"""Spreading what is taken off a whole order over its lines, by their amounts and exact to the cent."""
+
+import numpy as np
+import polars as pl
+
+from huim.readers.columns.formula import OF_ORDERS
+from huim.readers.sales.pricing import CENTS, Pricer
+from huim.support.arrays import Flags, Ints
+from huim.values.units import PLACES, too_large
+
+CENT = 10 ** (PLACES - CENTS)
+DISCOUNT_ROWS = "discount rows"
+
+_paid, _weight = pl.col("paid"), pl.col("weight")
+
+
+def millionths(amounts: pl.Series) -> pl.Series:
+    whole = amounts.cast(pl.Decimal(38, PLACES)).to_physical().cast(pl.Int64, strict=False)
+    if whole.null_count() > amounts.null_count():
+        raise too_large(PLACES)
+    return whole
+
+
+def spread(pricer: Pricer, rows: pl.DataFrame, lines: pl.DataFrame) -> tuple[dict[str, Ints], Flags]:
+    """Return what each source adds to each line, in millionths, and which discount rows have no sale.
+
+    `lines` has `order`, `item`, `paid`, `share`, `returned`, and which are `goods` or `is_discount`.
+    """
+    lines = lines.with_row_index("row").with_columns(paid=millionths(lines["paid"]))
+    sources = {DISCOUNT_ROWS: _paid.abs().filter("is_discount").sum()} if lines["is_discount"].any() else {}
+    signed = pl.when("returned").then(-_paid).otherwise(_paid).filter("goods").sum().abs()
+    for keyword, column in pricer.formula.deductions:
+        if keyword in OF_ORDERS:
+            lines = lines.with_columns(millionths(pricer.numbers[column].read(rows)).abs().alias(f"of {column}"))
+            values = pl.col(f"of {column}")
+            # The amount stands on one line, or again on each. Amounts that differ are each line's part.
+            given = values.filter(values > 0)
+            sources[column] = pl.when(given.min() == given.max()).then(given.max()).otherwise(given.sum())
+            if keyword == "subtotal":
+                over = signed - values.max() - sources.get(DISCOUNT_ROWS, 0)
+                sources[column] = over.clip(0).fill_null(0)
+    # A discount goes to what was sold, or in a credit note to what came back.
+    sold = pl.col("goods") & (_paid > 0)
+    takes = sold & (~pl.col("returned") | ~(sold & ~pl.col("returned")).any().over("order"))
+    lines = lines.filter(pl.col("order").is_not_null()).with_columns(weight=_paid * takes.cast(pl.Int64))
+    amounts = (amount.alias(f"off {source}") for source, amount in sources.items())
+    orders = lines.group_by("order").agg(*amounts, whole=_weight.sum())
+    orders = orders.filter(pl.any_horizontal(pl.col(f"off {source}") > 0 for source in sources))
+    lines = lines.join(orders, on="order")
+    stranded = np.zeros(len(rows), bool)
+    stranded[lines.filter("is_discount", pl.col("whole") == 0)["row"].to_numpy()] = True
+    # Sorted, the odd cents go to the same items however the rows are ordered.
+    lines = lines.filter(_weight > 0).sort("order", pl.col("item").cast(pl.String), "weight")
+    lines = lines.with_columns(upto=_weight.cum_sum().over("order"))
+    parts = {}
+    for source in sources:
+        parts[source] = np.zeros(len(rows), np.int64)
+        parts[source][lines["row"].to_numpy()] = lines.select(_part(pl.col(f"off {source}"))).to_series()
+    return parts, stranded
+
+
+def _part(amount: pl.Expr) -> pl.Expr:
+    """Rounding the running sum, and not each part, makes the parts add up."""
+    unit = pl.when(amount % CENT == 0).then(CENT).otherwise(1)
+
+    def upto(weight: pl.Expr) -> pl.Expr:
+        return ((amount // unit) * (weight / pl.col("whole"))).round()
+
+    part = ((upto(pl.col("upto")) - upto(pl.col("upto") - _weight)) * pl.col("share")).round().cast(pl.Int64)
+    return pl.when("returned").then(part * unit).otherwise(-part * unit)
