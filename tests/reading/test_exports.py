@@ -29,7 +29,6 @@ def read(case):
 
 
 @needs_data
-@pytest.mark.xfail(reason="the reader is being rebuilt")
 @pytest.mark.parametrize("case", CASES, ids=[case["file"] for case in CASES])
 def test_export(case):
     try:

@@ -246,10 +246,10 @@ def test_a_formula_error_is_no_blank(tmp_path, error):
     with xlsxwriter.Workbook(path := tmp_path / "sales.xlsx") as book:
         sheet = book.add_worksheet()
         for row, cells in enumerate(
-            [["order", "item", "price", "discount"], [1, "tea", 10, 0.5], [2, "jam", 4]]
+            [["order", "item", "price", "discount"], [1, "tea", 10, 0.25], [2, "jam", 4]]
         ):
             sheet.write_row(row, 0, cells)
         sheet.write_formula(2, 3, "=1/0", value=error)
     with pytest.raises(huim.InputError, match=f"row 3.*discount.*{error}"):
         huim.read(path)
-    assert baskets(huim.read(path, bad_rows="skip")) == [{"tea": 5}]
+    assert baskets(huim.read(path, bad_rows="skip")) == [{"tea": 7.5}]

@@ -80,11 +80,14 @@ class ReadOptions(FilterOptions, SourceOptions, total=False):
         Flag("The column with the line's units that were returned or cancelled.", "COLUMN", repeated=True),
     ]
     negated: Annotated[
-        Columns, Flag("A column of quantities or revenue in which a sale is negative.", "COLUMN", repeated=True)
+        Columns,
+        Flag("A column of quantities or revenue in which a sale is negative.", "COLUMN", repeated=True),
     ]
     status: Annotated[
         Columns,
-        Flag("A column that marks cancelled rows, returns or rows that are no sales.", "COLUMN", repeated=True),
+        Flag(
+            "A column that marks cancelled rows, returns or rows that are no sales.", "COLUMN", repeated=True
+        ),
     ]
     currency: Annotated[str | None, Flag("The column with the currency, which must be one.", "COLUMN")]
     prices: Annotated[
@@ -124,7 +127,9 @@ class ReadOptions(FilterOptions, SourceOptions, total=False):
     ]
     cancelled: Annotated[
         Literal["drop", "keep"] | None,
-        Flag("drop leaves out cancelled, voided and refunded sales, and is the default.", choices=DROP_OR_KEEP),
+        Flag(
+            "drop leaves out cancelled, voided and refunded sales, and is the default.", choices=DROP_OR_KEEP
+        ),
     ]
     non_sales: Annotated[
         Literal["drop", "keep"] | None,

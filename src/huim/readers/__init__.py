@@ -39,7 +39,11 @@ def checked(options: ReadOptions) -> ReadOptions:
     if options.get("config") is not None:
         from huim.readers.config import with_config
 
-        options = with_config(options)
+        if options.get("category") is True:  # It asks for any categories, so the file's own will do.
+            others = cast(ReadOptions, {key: value for key, value in options.items() if key != "category"})
+            options = {"category": True, **with_config(others)}
+        else:
+            options = with_config(options)
     check_options(options)
     return options
 
@@ -113,9 +117,9 @@ def _is_one_file(source: str) -> bool:
 
 def _finish(baskets: Transactions, options: ReadOptions) -> Transactions:
     """Apply `prices` to ready baskets, and refuse the options that only a table has a use for."""
-    idle = {"prices", "taxonomy", "encoding", "decimal", "shape", "table"} | (
-        {"returns"} if options.get("returns") == "net" else set()
-    )
+    idle = {"prices", "taxonomy", "encoding", "decimal", "shape", "table"}
+    idle |= {"category"} if options.get("category") is True else set()
+    idle |= {"returns"} if options.get("returns") == "net" else set()
     if unusable := [f"`{key}`" for key, value in options.items() if value is not None and key not in idle]:
         raise QueryError(f"{', '.join(unusable)} can only be used on a table of sales, not on ready baskets.")
     if (prices := options.get("prices")) is None:

@@ -12,7 +12,7 @@ TEXTS = ("table", "sql", "separator", "encoding", "date_format")
 
 
 def check_options(options: ReadOptions) -> None:
-    if options.get("category") and options.get("taxonomy") is not None:
+    if options.get("category") not in (None, True, False, "", [], ()) and options.get("taxonomy") is not None:
         raise QueryError("`category` and `taxonomy` both give the categories. Give one of them.")
     if options.get("table") and options.get("sql"):
         raise QueryError("`table` and `sql` both say what to read. Give one of them.")

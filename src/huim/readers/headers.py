@@ -55,7 +55,10 @@ def candidates(keys: Mapping[str, Meaning], role: str) -> list[list[str]]:
 
 
 def has_role(header: str, *roles: str) -> bool:
-    return any(rank_of(meaning_of(header), role) is not None for role in roles)
+    """Whether a header plainly has one of these roles. Only an id may have an unknown word in it."""
+    meaning = meaning_of(header)
+    is_plain = UNKNOWN not in meaning or "id" in meaning
+    return is_plain and any(rank_of(meaning, role) is not None for role in roles)
 
 
 def header_score(cells: Sequence[str], named: Iterable[str]) -> int:
@@ -91,10 +94,3 @@ def distinct_headers(cells: Sequence[str]) -> list[str]:
             header += f" ({position})"
         headers[header] = None
     return list(headers)
-
-
-def has_sales(headers: Sequence[str], named: Iterable[str]) -> bool:
-    """Whether these headers have an order and an item, and any columns that were named."""
-    keys, wanted = keys_of(headers), {key_of(name) for name in named} - {""}
-    found = bool(candidates(keys, "order")) + bool(candidates(keys, "code") or candidates(keys, "name"))
-    return wanted <= set(map(key_of, headers)) and found + len(wanted) >= 2

@@ -64,7 +64,9 @@ def _columns(table: Table, what: str, key: str) -> tuple[str, str]:
     values = [[header for header in table.headers if key_of(header) in THRESHOLDS]]
     if what == "prices":
         values = candidates(keys, "profit") + candidates(keys, "price")
-        values = [[h for h in group if not keys[h] & {"list", "gross", "taxed", "~"}] or group for group in values]
+        values = [
+            [h for h in group if not keys[h] & {"list", "gross", "taxed", "~"}] or group for group in values
+        ]
     item = items[0][0] if items else None
     amount = next((group[0] for group in values[:1] if len(group) == 1), None)
     named = [header for header in table.headers if not header.startswith("column ")] or table.headers[:2]

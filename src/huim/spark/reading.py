@@ -16,18 +16,18 @@ from huim.data.catalogue import Catalogue
 from huim.errors import InputError, QueryError
 from huim.options import ReadOptions
 from huim.options.signatures import documented
-from huim.readers import check_options
-from huim.readers.columns.orders import choose_order
+from huim.readers import checked
 from huim.readers.columns.chooser import Chooser
+from huim.readers.columns.orders import choose_order
 from huim.readers.headers import distinct_headers, has_role
 from huim.readers.sales.baskets import catalogue_of, notes_of, usual_values
-from huim.readers.sales.lines import Lines, read_lines
 from huim.readers.sales.labelling import variants
-from huim.readers.sales.plan import Plan
-from huim.readers.sales.spreading import DISCOUNT_ROWS
+from huim.readers.sales.lines import Lines, read_lines
 from huim.readers.sales.lookups import read_joins
+from huim.readers.sales.plan import Plan
 from huim.readers.sales.planning import make_plan
 from huim.readers.sales.sampling import ENOUGH, NOT_ZERO, seldom_set, wanted_columns
+from huim.readers.sales.spreading import DISCOUNT_ROWS
 from huim.readers.taxonomy import with_taxonomy
 from huim.spark.baskets import DATA, TOTALS, Piece, SparkTransactions, gather
 from huim.spark.cluster import spark_errors
@@ -69,7 +69,9 @@ class Rows:
 
     def by_order(self, plan: Plan, n_rows: int) -> DataFrame:
         """Return the rows with each order's in one partition. The lines of one may differ in their time."""
-        headers = [header for header in plan.order.columns if not has_role(header, "date")] or plan.order.columns
+        headers = [
+            header for header in plan.order.columns if not has_role(header, "date")
+        ] or plan.order.columns
         ids = (sql.trim(self.columns[header].cast("string")) for header in headers)
         return self.frame.repartition(1 + n_rows // PIECE, *ids)
 
@@ -102,7 +104,7 @@ def read(source: DataFrame | SparkTransactions, **options: Unpack[ReadOptions]) 
     >>> with read(spark.read.table("sales"), item="sku") as baskets:  # doctest: +SKIP
     ...     size = huim.spark.count(baskets, min_utility="0.01%")
     """
-    check_options(options)
+    options = checked(options)
     if isinstance(source, SparkTransactions):
         if given := [f"`{name}`" for name, value in options.items() if value is not None]:
             raise QueryError(f"{', '.join(given)} can only be used on a DataFrame, not on ready baskets.")
@@ -147,7 +149,7 @@ def read_rows(
 
 
 def _for_batches(plan: Plan, sample: pl.DataFrame, options: ReadOptions) -> Plan:
-    """Take out of a plan what a batch cannot tell: the usual spellings, and repeats that only their place shows."""
+    """Take out what a batch cannot tell: the usual spellings, and repeats that only their place shows."""
     repeats = plan.repeats
     if repeats and not repeats.line_id and not repeats.file:
         if read_lines(plan, sample[plan.inputs]).tally["repeated"]:
@@ -229,7 +231,9 @@ def _sample(rows: Rows, wanted: list[str], options: ReadOptions) -> tuple[pl.Dat
     head = rows.fetch(wanted, 2 * SAMPLE)
     order = choose_order(Chooser(headers, {"order": options.get("order")}), head)
     if order.is_written_once:
-        raise InputError(f"{order.columns[0]!r} is only on each order's first row. Spark needs it on every row.")
+        raise InputError(
+            f"{order.columns[0]!r} is only on each order's first row. Spark needs it on every row."
+        )
     if len(head) < 2 * SAMPLE:
         return head, len(head)
     n_rows, ids = rows.frame.count(), rows.columns[order.columns[-1]]

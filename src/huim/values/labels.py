@@ -11,7 +11,9 @@ BLANK = r"\(?null\)?|\\N|#?n/a|nan|<na>|[-\u2013\u2014]+"
 NO_VALUE = rf"{BLANK}|none"
 SUMMARY = r"(?:grand|sub|order)[ -]?totals?:?"
 TOTAL = r"totals?(?: sales| amount| revenue)?:?"
-NO_ORDER = rf"{NO_VALUE}|na|{SUMMARY}|{TOTAL}|(?:sum|summe|gesamt|gesamtsumme|totale|totaal|total g[eé]\pL+):?"
+NO_ORDER = (
+    rf"{NO_VALUE}|na|{SUMMARY}|{TOTAL}|(?:sum|summe|gesamt|gesamtsumme|totale|totaal|total g[eé]\pL+):?"
+)
 NO_CUSTOMER = (
     rf"{NO_VALUE}|na|0+|-1|\?+|(?:guest|walk[- ]?in|cash|counter|anonymous|unknown|default|no|retail)"
     r"(?: (?:customer|client|sale|user|checkout)s?)?|gast|laufkund\pL+|bar(?:verkauf|kunde)|anon[iyíôó]+m\pL*|"

@@ -66,7 +66,8 @@ class Bases:
         for header in self.chooser.own("cost") if candidates else ():
             is_vague = keys[header] <= {"total", "cost", "money", "line", "order"} and "total" in keys[header]
             if is_vague and any(
-                mostly(sizes(header) > self.lines.gross(self._base(other)) - CENT, 0.97) for other in candidates
+                mostly(sizes(header) > self.lines.gross(self._base(other)) - CENT, 0.97)
+                for other in candidates
             ):
                 keys[header] = frozenset({"total"})
 
@@ -103,7 +104,9 @@ class Bases:
 
     def _rank(self, base: Term) -> tuple[bool, int, bool, int]:
         def first(groups: tuple[str, ...]) -> int:
-            return next((n for n, group in enumerate(groups) if self.chooser.says(base.column, group)), len(groups))
+            return next(
+                (n for n, group in enumerate(groups) if self.chooser.says(base.column, group)), len(groups)
+            )
 
         is_sparse = not mostly(self.evidence.filled(base.column), 0.8)
         return is_sparse, len(DOUBTS) - first(DOUBTS[::-1]), base.keyword == "price", first(MERITS)
@@ -117,7 +120,9 @@ class Bases:
             if found := link(self.lines, top, other, forms):
                 taxes = [(UNSTATED_TAX,) * (found.taxed == base.column) for base in (top, other)]
                 pending[other] = found.left + taxes[0], found.right + taxes[1]
-        if not named and (lower := next((b for b in others if b not in pending and self._undercuts(b, top)), None)):
+        if not named and (
+            lower := next((b for b in others if b not in pending and self._undercuts(b, top)), None)
+        ):
             self.bases.remove(top)
             self.bases.sort(key=lambda base: base != lower)
             return self.start(forms)._replace(is_below_another=True)
@@ -127,7 +132,9 @@ class Bases:
             base: (*right, *(term for term in of_top.values() if term not in left))
             for base, (left, right) in pending.items()
         }
-        usable = [b for b in pending if UNSTATED_TAX not in left_over[b] and self._rank(b)[0] <= self._rank(top)[0]]
+        usable = [
+            b for b in pending if UNSTATED_TAX not in left_over[b] and self._rank(b)[0] <= self._rank(top)[0]
+        ]
         base = named or min(usable or [top], key=lambda base: len(left_over[base]))
         unlinked = [] if named else [other for other in others if other not in pending]
         is_below = [self._check_is_below(base, other, tuple(pending)) for other in unlinked]
@@ -149,11 +156,13 @@ class Bases:
         return bool(is_plain and is_lower and not self.chooser.says(other.column, "net discounted"))
 
     def _check_is_below(self, base: Term, other: Term, linked: tuple[Term, ...]) -> bool:
-        """Say whether a base is below one that it is not linked to, as after a discount. Ask where in doubt."""
+        """Say whether a base is below an unlinked one, as after a discount. Ask where in doubt."""
         gaps = self.lines.gross(other) - self.lines.gross(base)
         is_below = mostly(gaps[np.abs(gaps) > CENT] > 0)
         rank, their_rank = self._rank(linked[0]), self._rank(other)
-        if their_rank[:2] > rank[:2] and (their_rank[0] or self.chooser.says(other.column, f"list {UNKNOWN}")):
+        if their_rank[:2] > rank[:2] and (
+            their_rank[0] or self.chooser.says(other.column, f"list {UNKNOWN}")
+        ):
             return is_below and not self.is_vague(other.column)
         sizes = self.evidence.sizes(base.column)
         may_count = not self.lines.quantity and self.evidence.is_whole(base.column) and sizes.max() < 1000
@@ -166,8 +175,8 @@ class Bases:
         is_net = self.chooser.says(linked[0].column, "net untaxed discounted")
         if rank == their_rank or not (is_below or is_net or len(linked) > 1):
             raise ask(
-                f"The amount could be either of {base.column!r}, {other.column!r}, and no column explains why "
-                "they differ.",
+                f"The amount could be either of {base.column!r}, {other.column!r}, and no column explains "
+                "why they differ.",
                 *((f"If it is {term.column!r}", dict([term])) for term in (base, other)),
             )
         return is_below

@@ -58,7 +58,9 @@ class Deductions:
             keywords = ["tax"] * (not is_share) + ["tax_rate"] * (not is_money and bool(most <= 40))
         elif role == "discount":
             money = ["discount_amount", "unit_discount"][:: -1 if says(column, "unit") else 1]
-            shares = ["discount"] * bool(most <= 1) + ["discount_percent"] * bool(most <= 100 and not has_percent)
+            shares = ["discount"] * bool(most <= 1) + ["discount_percent"] * bool(
+                most <= 100 and not has_percent
+            )
             keywords = (shares or ["discount"]) if is_share else money if is_money else money + shares
         else:
             keywords = [] if is_share else [role]
@@ -73,7 +75,9 @@ class Deductions:
             for column in columns
             if not (has_orders and self.chooser.says(column, "order") and self.is_per_order(column))
         ]
-        named = ([Term(k, c)] for role in KEYWORDS.values() for k in role for c in self.chooser.named.get(k, ()))
+        named = (
+            [Term(k, c)] for role in KEYWORDS.values() for k in role for c in self.chooser.named.get(k, ())
+        )
         return [ways for ways in (*named, *forms) if ways]
 
     def is_per_order(self, column: str) -> bool:
@@ -196,7 +200,9 @@ class Deductions:
         column = ways[0].column
         choices = self.choices(ways)
         if len(ways) > 1 and set(np.unique(self.evidence.sizes(column))) == {0, 1}:
-            raise ask(f"{column!r} has only 0 and 1.", *choices, ("If it only marks a discount", {"discount": ""}))
+            raise ask(
+                f"{column!r} has only 0 and 1.", *choices, ("If it only marks a discount", {"discount": ""})
+            )
         if len(ways) > 1:
             raise ask(f"{column!r} could be money or a share of the price.", *choices)
 
@@ -224,8 +230,10 @@ class Deductions:
             self.chooser.notes.append(f"{start.base.column!r} is taken to be without {rates[0]!r}.")
         return terms if is_included else []
 
-    def includes_tax(self, start: Start, net: Floats, tax: Floats, column: str, rate: str | None) -> bool | None:
-        """Tell from the headers, or from which of the two ways gives real rates. None means that nothing does."""
+    def includes_tax(
+        self, start: Start, net: Floats, tax: Floats, column: str, rate: str | None
+    ) -> bool | None:
+        """Tell from the headers, or from which way gives real rates. None means that nothing tells."""
         if self._says(start, "untaxed"):
             return False
         if self._says(start, "taxed") or self.chooser.says(column, "taxed"):
@@ -245,7 +253,9 @@ class Deductions:
     def is_rate(self, column: str) -> bool:
         forms = [form.keyword for form in self.forms("tax", column)]
         values = np.unique(self.evidence.sizes(column))
-        are_rates = np.isin(np.round(values, 3), (0, *VAT_RATES)) | np.isin(np.round(values * 100, 3), VAT_RATES)
+        are_rates = np.isin(np.round(values, 3), (0, *VAT_RATES)) | np.isin(
+            np.round(values * 100, 3), VAT_RATES
+        )
         repeat = len(values) <= 5 and 3 * len(values) <= len(self.evidence)
         return "tax_rate" in forms and ("tax" not in forms or (bool(are_rates.all()) and repeat))
 

@@ -55,12 +55,7 @@ def choose_names(chooser: Chooser, evidence: Evidence, item: str) -> tuple[str |
     is_product = has_role(item, "code", "name")
     worded = sorted(names, key=lambda header: not evidence.has(header, r"\pL"))
     name = next((h for h in worded if evidence.names(item, h, 0.6 if is_product else 0.9)), None)
-    if (
-        name
-        and has_role(item, "name")
-        and not evidence.has(item, "[0-9]")
-        and not chooser.says(name, "name")
-    ):
+    if name and has_role(item, "name") and not evidence.has(item, "[0-9]") and not chooser.says(name, "name"):
         name = None  # the item is a name already, and this is a longer description of it
     stand_ins = [header for header in worded if header not in plain and has_role(item, "code")]
     return name, name or next(iter(stand_ins), None)

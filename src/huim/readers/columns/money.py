@@ -40,7 +40,9 @@ class MoneyChooser:
         if utility := self.given("utility"):
             return self._as_it_is(utility)
         bases = Bases(self.chooser, self.lines)
-        named = next((Term(word, column) for word in ("price", "revenue") if (column := self.given(word))), None)
+        named = next(
+            (Term(word, column) for word in ("price", "revenue") if (column := self.given(word))), None
+        )
         if named and self.chooser.says(named.column, EARNINGS):
             return Formula(named, self.quantity).less(*self.named)
         if not named and not self.named and (profit := self._profit(bases)):
@@ -60,7 +62,9 @@ class MoneyChooser:
 
     def _revenue_column(self) -> str | None:
         """Return the column whose sign tells a return, beside a profit."""
-        headers = (h for h in self.chooser.own("revenue") if h != self.quantity and not self.chooser.says(h, "~"))
+        headers = (
+            h for h in self.chooser.own("revenue") if h != self.quantity and not self.chooser.says(h, "~")
+        )
         return next(filter(self.evidence.is_numeric, headers), None)
 
     def _as_it_is(self, utility: str) -> Formula:
@@ -96,12 +100,18 @@ class MoneyChooser:
 
         def best(role: str) -> str | None:
             groups = chooser.groups(role)
-            return chooser.best("utility", groups, is_usable, lambda a, b: agree(*map(evidence.numbers, (a, b))))
+            return chooser.best(
+                "utility", groups, is_usable, lambda a, b: agree(*map(evidence.numbers, (a, b)))
+            )
 
         if profit := best("profit"):
             return bases.check_whole(profit)
         if per_unit := [h for h in chooser.own("price") + self._joined("price") if chooser.says(h, EARNINGS)]:
-            return Term("price", per_unit[0]) if is_usable(per_unit[0]) and "price" not in chooser.named else None
+            return (
+                Term("price", per_unit[0])
+                if is_usable(per_unit[0]) and "price" not in chooser.named
+                else None
+            )
         margin = best("margin")
         if not margin or (evidence.sizes(margin) <= 1).all() or chooser.all("cost"):
             return None
@@ -166,7 +176,9 @@ class MoneyChooser:
             self.notes.append(f"This is revenue. For profit, add {option('cost', headers[0])}.")
         elif headers:
             costs = sorted(map(self._cost, headers), key=lambda term: term.keyword != "line_cost")
-            totals = [evidence.sizes(c) * (self.lines.units if keyword == "cost" else 1) for keyword, c in costs]
+            totals = [
+                evidence.sizes(c) * (self.lines.units if keyword == "cost" else 1) for keyword, c in costs
+            ]
             slack = CENT + 0.005 * self.lines.units
             if not all(agree(totals[0], other, slack) for other in totals[1:]):
                 raise ask(
@@ -183,7 +195,10 @@ class MoneyChooser:
     def _cost(self, header: str) -> Term:
         says = self.chooser.says
         if says(header, "unit") or not self.quantity or (self.lines.units == 1).all():
-            return Term("line_cost" if says(header, "total cogs amount") and not says(header, "unit") else "cost", header)
+            return Term(
+                "line_cost" if says(header, "total cogs amount") and not says(header, "unit") else "cost",
+                header,
+            )
         growth = self.lines.growth(header)
         if says(header, "total cogs amount") or (says(header, "line") and not says(header, "item")):
             if growth is None or growth > 0.1:
@@ -214,7 +229,11 @@ class MoneyChooser:
         raise ask(
             f"{reason}No column is clearly the line's amount."
             + (f" It could be in {listed(suspects)}." if suspects else " Name it with `revenue` or `price`."),
-            *((f"If {h!r} is the line's total", {"revenue": h}) for h, growth in grows.items() if growth != 0),
+            *(
+                (f"If {h!r} is the line's total", {"revenue": h})
+                for h, growth in grows.items()
+                if growth != 0
+            ),
             *(
                 (f"If {header!r} is one unit's price", {"price": header})
                 for header, growth in grows.items()

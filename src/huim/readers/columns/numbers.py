@@ -46,7 +46,9 @@ class Number(NamedTuple):
             numbers = numbers.scatter((numbers > 1).arg_true(), None)
         if self.keyword in TERMS and self.keyword not in (*COSTS, "subtotal") and numbers.has_nulls():
             text = trimmed(values).fill_null("-")
-            is_blank = matches(text, f"{NO_VALUE}|na") & ~text.str.starts_with("#")  # `#N/A` is a failed formula.
+            is_blank = matches(text, f"{NO_VALUE}|na") & ~text.str.starts_with(
+                "#"
+            )  # `#N/A` is a failed formula.
             numbers = numbers.scatter(is_blank.arg_true(), 0)
         return -numbers if self.negated else numbers
 
@@ -61,7 +63,11 @@ class Number(NamedTuple):
         if self.keyword in SHARES and len(large := unread.filter(amounts.parse(values).is_not_null())):
             return large[0], (
                 f"is more than the whole price. If it is money, give {option('discount_amount', self.column)}"
-                + ("." if self.in_points else f", and if 12 means 12%, {option('discount_percent', self.column)}.")
+                + (
+                    "."
+                    if self.in_points
+                    else f", and if 12 means 12%, {option('discount_percent', self.column)}."
+                )
             )
         return None
 

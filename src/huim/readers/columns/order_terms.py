@@ -35,7 +35,11 @@ class OrderTerms:
 
     def _of_order(self, column: str) -> Floats:
         sizes = self.evidence.sizes(column)
-        return self.evidence.largest(sizes) if self.deductions.is_per_order(column) else self.evidence.per_order(sizes)
+        return (
+            self.evidence.largest(sizes)
+            if self.deductions.is_per_order(column)
+            else self.evidence.per_order(sizes)
+        )
 
     def _adds_up(self, sums: Floats, total: Floats, among: Floats, taxes: Sequence[Floats] = ()) -> bool:
         """Whether sums make a total, perhaps with shipping and these taxes, where `among` is not zero."""
@@ -56,7 +60,9 @@ class OrderTerms:
         columns = [
             column
             for place, column in enumerate(columns)
-            if not (says(column, "shipping") or any(self.deductions.are_alike(column, c) for c in columns[:place]))
+            if not (
+                says(column, "shipping") or any(self.deductions.are_alike(column, c) for c in columns[:place])
+            )
         ]
         off = sum((np.nan_to_num(self._once(column)) for column in columns), np.zeros(len(self.net)))
         if subtotal := self._subtotal(off):
@@ -85,12 +91,14 @@ class OrderTerms:
         return formula.less(*terms)
 
     def _subtotal(self, off: Floats) -> str | None:
-        """Return a total that is never above the lines, and is below them by the discounts, if any are given."""
+        """Return a total that is never above the lines, and is below them by any discount given."""
         for header, total in self.totals.items():
             known = np.isfinite(total)
             over = (self.net - total)[known]
             slack, rows = self.slack[known], off[known] > 0
-            is_bare = self.chooser.says(header, "subtotal") or not any(map(np.any, self.shipping + self.taxes))
+            is_bare = self.chooser.says(header, "subtotal") or not any(
+                map(np.any, self.shipping + self.taxes)
+            )
             if self.chooser.says(header, "paid") or not is_bare or not mostly(over >= -slack, 0.97):
                 continue
             if rows.any():
@@ -113,7 +121,9 @@ class OrderTerms:
             return True
         for header, total in self.totals.items():
             is_final = not says(header, "subtotal gross list")
-            if self._adds_up(self.net + off, total, off) or (is_final and self._adds_up(self.net, total, off)):
+            if self._adds_up(self.net + off, total, off) or (
+                is_final and self._adds_up(self.net, total, off)
+            ):
                 return True
         before = self.paid * (1 + off / np.where(self.net, self.net, np.nan))[evidence.orders]
         is_after = self.lines.steadier(before, self.paid)
@@ -127,7 +137,9 @@ class OrderTerms:
             return []
         if not all(map(deductions.is_per_order, columns)) or deductions.is_rate(columns[0]):
             return []
-        net = self.net - sum(np.nan_to_num(self._once(column)) for column in formula.columns_of("order_discount"))
+        net = self.net - sum(
+            np.nan_to_num(self._once(column)) for column in formula.columns_of("order_discount")
+        )
         for column in formula.columns_of("subtotal"):
             net = np.fmin(net, self._once(column))
         tax = np.nan_to_num(self._once(columns[0]))

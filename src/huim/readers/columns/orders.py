@@ -79,7 +79,9 @@ def _best_order(chooser: Chooser, rows: pl.DataFrame) -> str:
     finding = "No column looks like the order, the id that a basket's lines share."
     columns = f"Name it with `order`. The columns are {listed(chooser.headers)}."
     if (customers := chooser.own("customer")) and days:
-        raise ask(f"{finding} {columns}", ("If a basket is a customer's day", {"order": [customers[0], days[0]]}))
+        raise ask(
+            f"{finding} {columns}", ("If a basket is a customer's day", {"order": [customers[0], days[0]]})
+        )
     raise InputError(f"{finding} {columns}")
 
 
@@ -112,7 +114,9 @@ def check_restarts(chooser: Chooser, sales: Evidence, order: OrderKey, files: Se
     parts |= {header: codes_of(clean(day_text(sales.rows[header]))) for header in days[:1]}
     orders = sales.orders.astype(np.int32)
     shares = {h: float(_split(orders, codes).mean()) for h, codes in parts.items() if h not in order.columns}
-    for header in chooser.own("customer")[:1] if max(shares.values(), default=0) <= PLAINLY_SPLIT / 10 else ():
+    for header in (
+        chooser.own("customer")[:1] if max(shares.values(), default=0) <= PLAINLY_SPLIT / 10 else ()
+    ):
         share = float(_split(orders, codes_of(customer_labels(sales.rows[header]))).mean())
         shares[header] = share if share > PLAINLY_SPLIT and header not in order.columns else 0
     split = [header for header, share in shares.items() if share > PLAINLY_SPLIT / 10]

@@ -30,7 +30,9 @@ def choose_quantity(chooser: Chooser, evidence: Evidence, items: Codes) -> str |
     def is_usable(header: str) -> bool:
         return evidence.has(header, r"^\W*[0-9]") or chooser.keys[header] == {"quantity"}
 
-    values = [h for h in dict.fromkeys(chooser.own("price") + chooser.own("revenue")) if evidence.is_numeric(h)]
+    values = [
+        h for h in dict.fromkeys(chooser.own("price") + chooser.own("revenue")) if evidence.is_numeric(h)
+    ]
     unknown = unknown_numbers(chooser, evidence)
     weights = list(filter(evidence.is_numeric, chooser.own("weight")))
     vague = [h for h in values + unknown if chooser.keys[h] <= VAGUE and evidence.is_whole(h)]
@@ -44,7 +46,10 @@ def choose_quantity(chooser: Chooser, evidence: Evidence, items: Codes) -> str |
         return weights[0]
     if stated or "quantity" in chooser.named:
         return chooser.best(
-            "quantity", chooser.groups("quantity"), is_usable, lambda a, b: agree(*map(evidence.numbers, (a, b)))
+            "quantity",
+            chooser.groups("quantity"),
+            is_usable,
+            lambda a, b: agree(*map(evidence.numbers, (a, b))),
         )
     for quantity in vague:
         lines = Lines(evidence, items, quantity)
@@ -81,7 +86,9 @@ def _learn_product(
 def check_no_quantity(chooser: Chooser, lines: Lines, price: str) -> None:
     """Refuse to take each line as one unit while a column could be the quantity."""
     evidence = lines.evidence
-    for header in unknown_numbers(chooser, evidence) + list(filter(evidence.is_numeric, chooser.own("weight"))):
+    for header in unknown_numbers(chooser, evidence) + list(
+        filter(evidence.is_numeric, chooser.own("weight"))
+    ):
         sizes = evidence.sizes(header)
         is_small = 0 < np.median(sizes) <= 50 and (sizes != 1).any()
         by_item = len(np.unique(lines.items + 1j * sizes)) == len(np.unique(lines.items)) < len(sizes) / 2

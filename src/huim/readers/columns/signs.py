@@ -14,7 +14,7 @@ FEW = 5
 def negated_columns(chooser: Chooser, evidence: Evidence, formula: Formula, may_be_sales: Flags) -> list[str]:
     """Return the columns in which what a sale has is negative. `may_be_sales` are not typed as returns."""
     telling = list(dict.fromkeys(filter(None, [formula.quantity, formula.sign])))
-    negated = [c for c in chooser.named.get("negated", ())] or _of_sales(chooser, evidence, telling, may_be_sales)
+    negated = list(chooser.named.get("negated", ())) or _of_sales(chooser, evidence, telling, may_be_sales)
     sales = may_be_sales
     for column in telling:
         sales = sales & ~(evidence.numbers(column) * (-1 if column in negated else 1) < 0)
@@ -26,13 +26,18 @@ def negated_columns(chooser: Chooser, evidence: Evidence, formula: Formula, may_
 
 
 def _of_sales(chooser: Chooser, evidence: Evidence, columns: list[str], rows: Flags) -> list[str]:
-    counts = {c: (int((evidence.numbers(c)[rows] < 0).sum()), int((evidence.numbers(c)[rows] > 0).sum())) for c in columns}
+    counts = {
+        c: (int((evidence.numbers(c)[rows] < 0).sum()), int((evidence.numbers(c)[rows] > 0).sum()))
+        for c in columns
+    }
     negative = [column for column, (below, above) in counts.items() if below > max(2, BULK * (below + above))]
     if not negative or "negated" in chooser.named:
         return []
     below, above = counts[negative[0]]
     # Units that leave the stock beside money that comes in are sales. A unit's price is positive either way.
-    totals = [column for column in columns if column not in negative and not chooser.says(column, "price unit")]
+    totals = [
+        column for column in columns if column not in negative and not chooser.says(column, "price unit")
+    ]
     if totals or (above and below >= 4 * FEW):
         chooser.notes.append(f"{listed(negative)} is negative on a sale, as in a ledger.")
         return negative

@@ -7,29 +7,30 @@ endings. An underscore joins a phrase. A word that is not listed is the concept 
 """
 
 WORDS = {
-    "": "of the for in at on is has de del della di du des d da do la le el l het van der die das am wc applied",
+    "": """of the for in at on is has de del della di du des d da do la le el l het van der die das am wc
+        applied""",
     # What a column is about
-    "order": "order ordered invoice receipt transaction basket ticket bill cart txn trans trx tid checkout "
-    "bestell bestellung bestellt auftrag rechnung bon kassenbon beleg quittung transaktion warenkorb "
-    "commande commandée cde facture reçu panier pedido pedida factura recibo transacción cesta boleta folio "
-    "orden albarán encomenda fatura transação cupom_fiscal nota_fiscal talão ordine ordinata fattura scontrino "
-    "ricevuta transazione bestelling bestel besteld factuur kassabon transactie",
+    "order": """order ordered invoice receipt transaction basket ticket bill cart txn trans trx tid checkout
+        bestell bestellung bestellt auftrag rechnung bon kassenbon beleg quittung transaktion warenkorb
+        commande commandée cde facture reçu panier pedido pedida factura recibo transacción cesta boleta
+        folio orden albarán encomenda fatura transação cupom_fiscal nota_fiscal talão ordine ordinata
+        fattura scontrino ricevuta transazione bestelling bestel besteld factuur kassabon transactie""",
     "document": "document doc check session visit record vorgang pièce documento comprobante nota nf",
     "line": "line lineitem orderitem row position pos posten zeile ligne línea linha riga regel extended ext",
-    "item": "item lineitem orderitem product prod article art goods material part dish service merchandise "
-    "artikel produkt ware produit producto artículo produto artigo mercadoria prodotto articolo",
+    "item": """item lineitem orderitem product prod article art goods material part dish service merchandise
+        artikel produkt ware produit producto artículo produto artigo mercadoria prodotto articolo""",
     "variant": "variant variation variante",
     "sku": "sku stockcode custom_label",
     "barcode": "barcode upc ean gtin asin plu isbn code_barre código_de_barras codice_a_barre streepjescode",
-    "customer": "customer cust client cliente household member buyer shopper contact loyalty_card guest "
-    "kunde käufer mitglied acheteur comprador socio acquirente klant koper debiteur debitor",
+    "customer": """customer cust client cliente household member buyer shopper contact loyalty_card guest
+        kunde käufer mitglied acheteur comprador socio acquirente klant koper debiteur debitor""",
     "user": "user account",
     "email": "email e_mail mail courriel correo email_address",
-    "store": "store shop branch outlet location register till terminal lane site pos_id filiale kasse laden "
-    "markt standort geschäft magasin caisse boutique point_de_vente tienda caja sucursal tpv loja caixa filial "
-    "pdv negozio cassa punto_vendita punto_de_venta winkel kassa filiaal vestiging",
-    "category": "category class family group kategorie gruppe catégorie famille categoría familia grupo "
-    "famiglia gruppo categorie groep product_line",
+    "store": """store shop branch outlet location register till terminal lane site pos_id filiale kasse
+        laden markt standort geschäft magasin caisse boutique point_de_vente tienda caja sucursal tpv loja
+        caixa filial pdv negozio cassa punto_vendita punto_de_venta winkel kassa filiaal vestiging""",
+    "category": """category class family group kategorie gruppe catégorie famille categoría familia grupo
+        famiglia gruppo categorie groep product_line""",
     "sub": "sub aisle unter sous sotto",
     "department": "department dept abteilung rayon département departamento sección seção reparto afdeling",
     "date": "date day datetime datum tag jour fecha día data giorno dag",
@@ -37,102 +38,104 @@ WORDS = {
     "stamp": "timestamp created when zeitstempel zeitpunkt erstellt horodatage",
     "status": "status state zustand statut état estado situação stato",
     "type": "type kind typ belegart buchungsart vorgangsart positionsart zeilenart tipo soort",
-    "event": "event operation entry movement financial fulfillment fulfilment buchung opération operación "
-    "movimiento operação operazione",
+    "event": """event operation entry movement financial fulfillment fulfilment buchung opération operación
+        movimiento operação operazione""",
     "currency": "currency währung devise monnaie moneda divisa moeda valuta munt",
-    "id": "id no nr n num number nummer numéro número ref reference referenz referencia riferimento referentie "
-    "key code cod código codice uuid tid pos_id",
+    "id": """id no nr n num number nummer numéro número ref reference referenz referencia riferimento
+        referentie key code cod código codice uuid tid pos_id""",
     "name": "name title bezeichnung titel nom libellé nombre nome naam",
-    "description": "description desc details memo text bezeichnung beschreibung désignation libellé descripción "
-    "concepto descrição descrizione omschrijving beschrijving",
+    "description": """description desc details memo text bezeichnung beschreibung désignation libellé
+        descripción concepto descrição descrizione omschrijving beschrijving""",
     "flag": "flag indicator kennzeichen",
     # Numbers
-    "quantity": "quantity qty qnty units pieces pcs items_sold total_items no_of_items number_of_items num_items item_count "
-    "unit_count menge anzahl anz stück stk quantité qté qt cantidad cant unidades uds quantidade qtd qtde "
-    "quant quantità qtà pezzi aantal stuks hoeveelheid",
+    "quantity": """quantity qty qnty units pieces pcs items_sold total_items no_of_items number_of_items
+        num_items item_count unit_count menge anzahl anz stück stk quantité qté qt cantidad cant unidades
+        uds quantidade qtd qtde quant quantità qtà pezzi aantal stuks hoeveelheid""",
     "count": "count case carton boxes",
     "weight": "weight kg lb lbs kilo litre liter gewicht poids peso",
     "pack": "pack size inhalt",
     "basis": "price_basis price_per_quantity preiseinheit",
-    "unit": "unit each per einzel stückpreis pro je unitaire pu par unité unitario unidad por unidade "
-    "stuk stuksprijs eenheid sold_for",
-    "price": "price sold_for mrp msrp rrp preis stückpreis vk uvp prix pu tarif precio pvp preço prezzo prijs "
-    "stuksprijs external_utility",
+    "unit": """unit each per einzel stückpreis pro je unitaire pu par unité unitario unidad por unidade stuk
+        stuksprijs eenheid sold_for""",
+    "price": """price sold_for mrp msrp rrp preis stückpreis vk uvp prix pu tarif precio pvp preço prezzo
+        prijs stuksprijs external_utility""",
     "rate": "rate",
-    "amount": "amount amt value val betrag wert montant valeur importe monto valor vlr importo valore "
-    "imponibile base_imponible bedrag waarde",
+    "amount": """amount amt value val betrag wert montant valeur importe monto valor vlr importo valore
+        imponibile base_imponible bedrag waarde""",
     "total": "total tot sum gesamt summe somme suma soma totale totaal",
     "subtotal": "subtotal sub_total zwischensumme sous_total subtotale subtotaal imponibile base_imponible",
     "grand": "grand général geral complessivo end",
-    "sales": "sale sold sell selling revenue turnover income umsatz erlös verkauf verkauft vente vendu vendue "
-    "chiffre_d_affaires ca venta vendida ingreso venda receita faturamento vendita vendite venduta ricavo "
-    "ricavi fatturato omzet verkoop verkocht",
+    "sales": """sale sold sell selling revenue turnover income umsatz erlös verkauf verkauft vente vendu
+        vendue chiffre_d_affaires ca venta vendida ingreso venda receita faturamento vendita vendite venduta
+        ricavo ricavi fatturato omzet verkoop verkocht""",
     "buying": "purchase purchased bought buy buying einkauf achat compra acquisto inkoop",
     "paid": "paid spent spend due charged bezahlt gezahlt payé pagado pago pagato betaald",
     "net": "net netto neto líquido nette",
     "gross": "gross brutto brut bruto lordo",
-    "list": "list regular original retail compare mrp msrp rrp uvp catalogue liste lista tabela listino "
-    "catalogus advies",
+    "list": """list regular original retail compare mrp msrp rrp uvp catalogue liste lista tabela listino
+        catalogus advies""",
     "discounted": "discounted final finale effective actual reduced rabattiert remisé scontato",
     "taxed": "ttc pvp ivato",
     "untaxed": "ht htva netto neto imponibile base_imponible pretax",
-    "with": "incl inc including included inclusive with after inkl mit nach davon enthaltene avec après dont con "
-    "incluido com incluído inclusa incluso dopo met inclusief na",
-    "without": "excl ex exc excluding exclusive without before pre exkl ohne zzgl vor hors sans avant sin antes "
-    "sem senza esclusa escl zonder exclusief voor",
-    "cost": "cost cogs cost_of_goods cost_of_goods_sold cost_of_sales kosten ek einstand wareneinsatz coût "
-    "revient coste costo custo kost",
+    "with": """incl inc including included inclusive with after inkl mit nach davon enthaltene avec après
+        dont con incluido com incluído inclusa incluso dopo met inclusief na""",
+    "without": """excl ex exc excluding exclusive without before pre exkl ohne zzgl vor hors sans avant sin
+        antes sem senza esclusa escl zonder exclusief voor""",
+    "cost": """cost cogs cost_of_goods cost_of_goods_sold cost_of_sales kosten ek einstand wareneinsatz coût
+        revient coste costo custo kost""",
     "cogs": "cogs cost_of_goods cost_of_goods_sold cost_of_sales wareneinsatz",
-    "profit": "profit contribution gewinn deckungsbeitrag rohertrag bénéfice beneficio ganancia utilidad lucro "
-    "profitto utile winst",
+    "profit": """profit contribution gewinn deckungsbeitrag rohertrag bénéfice beneficio ganancia utilidad
+        lucro profitto utile winst""",
     "margin": "margin marge margen margem margine",
     "utility": "utility external_utility",
-    "discount": "discount discounts disc coupon promo promotion markdown rebate savings off allowance reduction rabatt "
-    "nachlass abzug remise réduction rabais descuento dto dcto desconto cupom sconto sconti korting",
+    "discount": """discount discounts disc coupon promo promotion markdown rebate savings off allowance
+        reduction rabatt nachlass abzug remise réduction rabais descuento dto dcto desconto cupom sconto
+        sconti korting""",
     "voucher": "voucher gutschein",
     "share": "proportion allocated allocation anteil",
-    "tax": "tax vat gst hst pst cgst sgst igst mwst ust steuer mehrwertsteuer umsatzsteuer tva taxe iva "
-    "impuesto imposto icms imposta btw belasting",
-    "shipping": "shipping ship shipped delivery freight handling shipping_and_handling postage_and_packaging "
-    "versand fracht porto lieferung port frais_de_port livraison expédition envío portes frete entrega spedizione trasporto "
-    "verzend verzending bezorg",
+    "tax": """tax vat gst hst pst cgst sgst igst mwst ust steuer mehrwertsteuer umsatzsteuer tva taxe iva
+        impuesto imposto icms imposta btw belasting""",
+    "shipping": """shipping ship shipped delivery freight handling shipping_and_handling
+        postage_and_packaging versand fracht porto lieferung port frais_de_port livraison expédition envío
+        portes frete entrega spedizione trasporto verzend verzending bezorg""",
     "fee": "fee charge surcharge gebühr frais gastos spese",
-    "tip": "tip gratuity rounding trinkgeld rundung pourboire arrondi propina redondeo gorjeta mancia "
-    "arrotondamento fooi afronding",
-    "percent": "pct percent percentage perc ratio prozent satz taux pourcentage porcentaje tasa percentual "
-    "taxa alíquota percentuale tarief",
+    "tip": """tip gratuity rounding trinkgeld rundung pourboire arrondi propina redondeo gorjeta mancia
+        arrotondamento fooi afronding""",
+    "percent": """pct percent percentage perc ratio prozent satz taux pourcentage porcentaje tasa percentual
+        taxa alíquota percentuale tarief""",
     "money": "money usd eur euro gbp cad aud inr chf brl mxn discounts",
     "billing": "billing billed invoiced berechnet facturée facturada",
     # What a row is
-    "payment": "payment tender tendered cash visa mastercard amex maestro paypal credit_card debit_card "
-    "change_due zahlung barzahlung bargeld ec_karte kartenzahlung rückgeld paiement règlement espèces "
-    "carte_bancaire efectivo pagamento dinheiro contanti bancomat betaling contant",
+    "payment": """payment tender tendered cash visa mastercard amex maestro paypal credit_card debit_card
+        change_due zahlung barzahlung bargeld ec_karte kartenzahlung rückgeld paiement règlement espèces
+        carte_bancaire efectivo pagamento dinheiro contanti bancomat betaling contant""",
     "method": "card method karte carte tarjeta cartão carta",
-    "cancelled": "cancel cancelled canceled cancellation void voided deleted failed declined rejected "
-    "quote estimate storno storniert stornierung abgebrochen annulé annulée annulation anulado anulada "
-    "anulación cancelado cancelada cancelamento annullato annullata annullo stornato cancellato geannuleerd "
-    "annulering vervallen",
+    "cancelled": """cancel cancelled canceled cancellation void voided deleted failed declined rejected
+        quote estimate storno storniert stornierung abgebrochen annulé annulée annulation anulado anulada
+        anulación cancelado cancelada cancelamento annullato annullata annullo stornato cancellato
+        geannuleerd annulering vervallen""",
     "draft": "draft entwurf brouillon borrador rascunho bozza",
     "postage": "postage carriage",
-    "return": "return refund credit_note credit_memo rma retoure rückgabe gutschrift erstattung rückerstattung "
-    "retour avoir remboursement devolución abono reembolso rectificativa nota_de_crédito devolução estorno reso "
-    "resi rimborso nota_di_credito nota_credito creditnota creditfactuur terugbetaling",
-    "refunded": "refunded returned retourniert erstattet zurückgegeben remboursé remboursée retourné retournée "
-    "devuelto devuelta reembolsado devolvido devolvida estornado rimborsato restituito terugbetaald "
-    "geretourneerd",
-    "not": "not non un partial partially partly requested nicht teilweise partiel partiellement parcial "
-    "parcialmente parzialmente niet deels gedeeltelijk",
+    "return": """return refund credit_note credit_memo rma retoure rückgabe gutschrift erstattung
+        rückerstattung retour avoir remboursement devolución abono reembolso rectificativa nota_de_crédito
+        devolução estorno reso resi rimborso nota_di_credito nota_credito creditnota creditfactuur
+        terugbetaling""",
+    "refunded": """refunded returned retourniert erstattet zurückgegeben remboursé remboursée retourné
+        retournée devuelto devuelta reembolsado devolvido devolvida estornado rimborsato restituito
+        terugbetaald geretourneerd""",
+    "not": """not non un partial partially partly requested nicht teilweise partiel partiellement parcial
+        parcialmente parzialmente niet deels gedeeltelijk""",
     "header": "header summary kopf",
     # Columns that play no part, and so are never asked about
-    "other": "stock on_hand inventory available reorder backordered min max balance running cumulative points "
-    "point rating score age year month week quarter zip postal postcode phone city country region province "
-    "address street latitude longitude lat lon lng table seat guests covers colour color brand supplier vendor "
-    "cashier employee staff server clerk operator salesperson rep note notes comment url channel segment "
-    "gender mode terms commission exchange average avg index sequence dow reordered bestand lager saldo punkte "
-    "jahr monat woche plz stadt land tisch marke lieferant kassierer bediener verkäufer mitarbeiter année mois "
-    "ville pays caissier vendeur fournisseur año mes ciudad país mesa cajero vendedor proveedor puntos ano "
-    "cidade estoque operador pontos anno mese città paese tavolo cassiere giacenza punti jaar maand stad tafel "
-    "voorraad medewerker punten",
+    "other": """stock on_hand inventory available reorder backordered min max balance running cumulative
+        points point rating score age year month week quarter zip postal postcode phone city country region
+        province address street latitude longitude lat lon lng table seat guests covers colour color brand
+        supplier vendor cashier employee staff server clerk operator salesperson rep note notes comment url
+        channel segment gender mode terms commission exchange average avg index sequence dow reordered
+        bestand lager saldo punkte jahr monat woche plz stadt land tisch marke lieferant kassierer bediener
+        verkäufer mitarbeiter année mois ville pays caissier vendeur fournisseur año mes ciudad país mesa
+        cajero vendedor proveedor puntos ano cidade estoque operador pontos anno mese città paese tavolo
+        cassiere giacenza punti jaar maand stad tafel voorraad medewerker punten""",
 }
 
 # The first concepts together mean the second. Each rule sees what those before it have made.
@@ -176,7 +179,12 @@ ROLES = {
         "variant id / item",
         "item id / ~ other",
     ),
-    "name": ("item name / line description", "item / line", "description / item line name", "item / name line ~"),
+    "name": (
+        "item name / line description",
+        "item / line",
+        "description / item line name",
+        "item / name line ~",
+    ),
     "quantity": (
         "quantity / line item net",
         "quantity / line item net order sales total",
@@ -234,7 +242,10 @@ ROLES = {
 # What a row is, by the label in its item's column.
 _AROUND = "order total amount number percent money sales line"
 LABELS = {
-    "sum": ("subtotal|grand / total order net gross taxed untaxed", "total order|net|gross|taxed|untaxed|paid"),
+    "sum": (
+        "subtotal|grand / total order net gross taxed untaxed",
+        "total order|net|gross|taxed|untaxed|paid",
+    ),
     "total": ("total / sales amount",),
     "charge": (
         f"tax|taxed / {_AROUND} rate",
@@ -261,7 +272,9 @@ TYPES = {
     "discount": ("discount / line item order",),
     "charge": ("payment|tax|shipping|tip|fee|total|subtotal|header / line item order sales method grand ~",),
 }
-YES = r"y|yes|true|t|x|-?1(?:\.0+)?|ja?|wahr|oui|o|vrai|s[iíì]?|sim|verdadero|vero|waar|.*[0-9][-/.:][0-9]+[-/.:][0-9].*"
+YES = (
+    r"y|yes|true|t|x|-?1(?:\.0+)?|ja?|wahr|oui|o|vrai|s[iíì]?|sim|verdadero|vero|waar|.*(?:\d[-/.:]\d*){2}.*"
+)
 
 # The rates of value-added and sales taxes, in percent.
 VAT_RATES = (2.1, 2.5, 2.6, 3, 3.7, 3.8, 4, 5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 10.5, 13.5, *range(11, 26), 27)

@@ -15,17 +15,17 @@ from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.columns.orders import FILE, KEY_SEPARATOR
 from huim.readers.columns.questions import OpenQuestionError
-from huim.readers.headers import distinct_headers
-from huim.readers.sales.labelling import note_on
-from huim.readers.sales.outcomes import with_outcomes
-from huim.readers.sales.plan import Plan
-from huim.readers.sales.sampling import wanted_columns
 from huim.readers.formats.frames import polars_errors
 from huim.readers.formats.table import Table
+from huim.readers.headers import distinct_headers
 from huim.readers.priced import unit_profits
+from huim.readers.sales.labelling import note_on
 from huim.readers.sales.lines import MANY_ROWS, Lines, read_lines
 from huim.readers.sales.lookups import joined, read_joins
+from huim.readers.sales.outcomes import with_outcomes
+from huim.readers.sales.plan import Plan
 from huim.readers.sales.planning import make_plan
+from huim.readers.sales.sampling import wanted_columns
 from huim.readers.sales.tally import LEFT_OUT, Tally, notes_on, steps_of
 from huim.support.arrays import Codes, Ints, starts_of
 from huim.support.threads import at_once

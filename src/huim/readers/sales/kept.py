@@ -50,7 +50,9 @@ def choose_kept(chooser: Chooser, evidence: Evidence, date: str | None) -> Kept:
     elif date is None:
         found = filled("date")
         sure = [header for header in found if chooser.says(header, "date stamp")]
-        typed = [name for name, kind in evidence.rows.schema.items() if isinstance(kind, pl.Date | pl.Datetime)]
+        typed = [
+            name for name, kind in evidence.rows.schema.items() if isinstance(kind, pl.Date | pl.Datetime)
+        ]
         if len(found) == 1 and sure:
             date = sure[0]
         else:
@@ -61,7 +63,9 @@ def choose_kept(chooser: Chooser, evidence: Evidence, date: str | None) -> Kept:
     return Kept(customer, date, time, tuple(dict.fromkeys(columns)))
 
 
-def choose_categories(chooser: Chooser, evidence: Evidence, item: str, options: ReadOptions) -> tuple[str, ...]:
+def choose_categories(
+    chooser: Chooser, evidence: Evidence, item: str, options: ReadOptions
+) -> tuple[str, ...]:
     """Return the named categories, or with `True` the columns that look like one, finest first."""
     if options.get("category") is not True:
         return tuple(dict.fromkeys(chooser.named.get("category", ())))
@@ -89,14 +93,18 @@ def utility_kind(formula: Formula, chooser: Chooser) -> UtilityKind:
 def choose_currency(
     chooser: Chooser, evidence: Evidence, formula: Formula, *, is_filtered: bool
 ) -> str | None:
-    """Return the currency that the amounts, their header, or a column of its own gives. Several are a question."""
+    """Return the currency that the amounts, their header, or a column gives. Several are a question."""
     money = formula.base.column if formula.base else PRICES
     if money == PRICES or utility_kind(formula, chooser) == "units":
         return None
     found = amounts.currencies(evidence.distinct(money).head(100)) or amounts.currencies_in_header(money)
-    headers = [] if found or money in chooser.joined else chooser.named.get("currency", chooser.own("currency"))
+    headers = (
+        [] if found or money in chooser.joined else chooser.named.get("currency", chooser.own("currency"))
+    )
     for header in headers[:1]:
-        values = evidence.text(header).drop_nulls().rename("value").value_counts().sort("count", "value")["value"]
+        values = (
+            evidence.text(header).drop_nulls().rename("value").value_counts().sort("count", "value")["value"]
+        )
         found = values.str.to_uppercase().unique(maintain_order=True).to_list()
         if len(found) > 1 and not is_filtered:
             raise ask(

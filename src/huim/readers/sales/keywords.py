@@ -12,10 +12,16 @@ from huim.values import dates
 from huim.values.distinct import is_text
 
 PASSED_ON = ("currency", "returns", "cancelled", "non_sales", "repeats", "bad_rows")
-OF_THE_ORDER = {"discount": ("order_discount", "subtotal"), "tax": ("order_tax",), "refund": ("refunded_quantity",)}
+OF_THE_ORDER = {
+    "discount": ("order_discount", "subtotal"),
+    "tax": ("order_tax",),
+    "refund": ("refunded_quantity",),
+}
 
 
-def keywords_of(plan: Plan, unsettled: Collection[str], evidence: Evidence, options: ReadOptions) -> dict[str, Any]:
+def keywords_of(
+    plan: Plan, unsettled: Collection[str], evidence: Evidence, options: ReadOptions
+) -> dict[str, Any]:
     """A role that this table leaves `unsettled` is not pinned, so that next week's discounts are noticed."""
     formula, numbers = plan.formula, plan.pricer.numbers
     telling = dict.fromkeys(filter(None, [formula.quantity, formula.sign]))
@@ -44,7 +50,9 @@ def keywords_of(plan: Plan, unsettled: Collection[str], evidence: Evidence, opti
     if not plan.name and plan.labeller.fallback:
         del keywords["name"]
     keywords |= {"category": _plain(list(plan.kept.categories))} if plan.kept.categories else {}
-    keywords |= {word: value for word, value in options.items() if word in (*PASSED_ON, "keep") and value is not None}
+    keywords |= {
+        word: value for word, value in options.items() if word in (*PASSED_ON, "keep") and value is not None
+    }
     if len(marks := {number.mark for number in numbers.values()} - {None}) == 1:
         keywords["decimal"] = marks.pop()
     if date_format := plan.filters.date_format or _date_format(plan.kept.date, evidence):
@@ -58,7 +66,11 @@ def _plain(columns: list[str]) -> str | list[str]:
 
 def _date_format(date: str | None, evidence: Evidence) -> str | None:
     """Return the format of dates that another file could leave open, where this one does not."""
-    if not date or not is_text(evidence.rows[date]) or not evidence.has(date, "^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]"):
+    if (
+        not date
+        or not is_text(evidence.rows[date])
+        or not evidence.has(date, "^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]")
+    ):
         return None
     formats = dates.possible_formats(evidence.distinct(date).head(300))
     return formats[0] if len(formats) == 1 else None

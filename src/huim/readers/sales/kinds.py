@@ -101,7 +101,9 @@ class Sorter:
             for code, kind in _label_kinds(labels).items():
                 found[code] = NAMED[kind] if self.has_money or kind in ("sum", "total") else Kind.SALE
             # An item with a code of its own is goods, unless its name leaves no doubt.
-            for code, kind in _label_kinds(rows[str(self.name)].gather(firsts[:-1])).items() if has_names else ():
+            for code, kind in (
+                _label_kinds(rows[str(self.name)].gather(firsts[:-1])).items() if has_names else ()
+            ):
                 if kind in ("sum", "charge") or (kind == "discount" and found[code]):
                     found[code] = NAMED[kind]
             for (column, label), proven in self.proven.items():
@@ -114,7 +116,18 @@ class Sorter:
 @functools.cache
 def _telling_words() -> list[str]:
     """Return words of which every label that is no sale has one."""
-    concepts = ("total", "subtotal", "tax", "shipping", "postage", "tip", "fee", "payment", "discount", "voucher")
+    concepts = (
+        "total",
+        "subtotal",
+        "tax",
+        "shipping",
+        "postage",
+        "tip",
+        "fee",
+        "payment",
+        "discount",
+        "voucher",
+    )
     phrases = " ".join(WORDS[concept] for concept in concepts).split()
     words = {max(phrase.split("_"), key=len) for phrase in phrases}
     return sorted(words.union(*map(words_of, words)))
@@ -140,7 +153,11 @@ def choose_sorter(
 ) -> Sorter:
     headers = chooser.named.get("status", chooser.own("status"))
     statuses = tuple(filter(None, (_status(chooser, evidence, header) for header in headers)))
-    named = [*chooser.named.get("utility", ()), *chooser.named.get("revenue", ()), *chooser.named.get("price", ())]
+    named = [
+        *chooser.named.get("utility", ()),
+        *chooser.named.get("revenue", ()),
+        *chooser.named.get("price", ()),
+    ]
     values = chooser.own("revenue")[:3] + chooser.own("price")[:1] + chooser.own("profit")[:1]
     values = [header for header in dict.fromkeys(named + values) if evidence.is_numeric(header)]
     ignored = {Kind.CANCELLED, Kind.REFUNDED} if options.get("cancelled") == "keep" else set()
@@ -165,7 +182,9 @@ def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
     codes = evidence.codes(header)
     varies = evidence.varies(np.where(codes >= 0, codes, np.nan)).mean() > 0.02 if len(codes) else False
     meanings = set(map(meaning_of, values.to_list()))
-    lists_payments = frozenset(["payment"]) in meanings and any(fits(m, "sales|order / item") for m in meanings)
+    lists_payments = frozenset(["payment"]) in meanings and any(
+        fits(m, "sales|order / item") for m in meanings
+    )
     is_type = says(header, "type")
     return Status(header, is_type=is_type, of_lines=is_type and bool(varies or lists_payments))
 
@@ -199,8 +218,10 @@ def _sums(
     return proven
 
 
-def with_reversals(sorter: Sorter, evidence: Evidence, items: Codes, kinds: Kinds, formula: Formula) -> Sorter:
-    """Learn whether a sale that was undone has a second row that undoes it, so as not to take it off twice."""
+def with_reversals(
+    sorter: Sorter, evidence: Evidence, items: Codes, kinds: Kinds, formula: Formula
+) -> Sorter:
+    """Learn whether an undone sale has a second row that undoes it, so as not to take it off twice."""
     flagged = {kind: kinds == kind for kind in (Kind.REFUNDED, Kind.CANCELLED)}
     columns = list(filter(None, [formula.sign, formula.quantity]))
     if not columns or not any(map(np.any, flagged.values())):

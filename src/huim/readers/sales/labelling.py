@@ -21,7 +21,9 @@ class Labeller:
     """The usual spelling of each odd one. With None, the rows at hand tell."""
 
     def labels(self, rows: pl.DataFrame) -> pl.Series:
-        items = clean(rows[self.item], as_text=self.as_text, blank=f"{NO_VALUE}|na" if self.fallback else BLANK)
+        items = clean(
+            rows[self.item], as_text=self.as_text, blank=f"{NO_VALUE}|na" if self.fallback else BLANK
+        )
         if self.fallback and items.has_nulls():
             blanks = items.is_null().arg_true()
             names = clean(rows[self.fallback].gather(blanks), blank=NO_VALUE)
@@ -50,7 +52,11 @@ def variants(counts: pl.DataFrame) -> dict[str, str]:
     shared = keys.is_duplicated()
     if not shared.any():
         return {}
-    alike = counts.with_columns(item=labels, key=keys).filter(shared).sort("len", "item", descending=[True, False])
+    alike = (
+        counts.with_columns(item=labels, key=keys)
+        .filter(shared)
+        .sort("len", "item", descending=[True, False])
+    )
     alike = alike.with_columns(usual=pl.first("item").over("key"))
     return dict(alike.filter(pl.col("item") != pl.col("usual")).select("item", "usual").iter_rows())
 

@@ -55,7 +55,9 @@ class _Batch:
     def __init__(self, plan: Plan, rows: pl.DataFrame, apart: int) -> None:
         self.plan, self.apart, self.unknown = plan, apart, None
         if products := plan.products:
-            self.unknown = (products.rows_for(rows).is_null() & rows[products.column].is_not_null()).to_numpy()
+            self.unknown = (
+                products.rows_for(rows).is_null() & rows[products.column].is_not_null()
+            ).to_numpy()
             rows = products.join(rows, plan.used)
         orders = cache(lambda: plan.order.ids(rows, as_text=plan.labeller.as_text))
         self.rows = plan.filters.filled(rows, orders()) if plan.filters.order_level else rows
@@ -81,9 +83,14 @@ class _Batch:
     def _priced(self, distinct: pl.DataFrame, codes: Codes) -> tuple[pl.DataFrame, Codes]:
         plan, kinds = self.plan, pl.zeros(len(distinct), pl.Int8, eager=True)
         if len(special := np.flatnonzero((self.kinds >= Kind.RETURN) & (self.kinds <= Kind.DISCOUNT))):
-            pairs, places = distinct_values(pl.Series(codes[special].astype(np.int64) * 8 + self.kinds[special]))
+            pairs, places = distinct_values(
+                pl.Series(codes[special].astype(np.int64) * 8 + self.kinds[special])
+            )
             codes[special] = len(distinct) + places
-            distinct, kinds = pl.concat([distinct, distinct[pairs // 8]]), kinds.append((pairs % 8).cast(pl.Int8))
+            distinct, kinds = (
+                pl.concat([distinct, distinct[pairs // 8]]),
+                kinds.append((pairs % 8).cast(pl.Int8)),
+            )
         prices = None
         if plan.prices is not None:
             prices = unit_values(plan.labeller.labels(distinct), plan.prices)
@@ -95,7 +102,9 @@ class _Batch:
     def _order_codes(self) -> Codes:
         codes = codes_of(self.orders)
         if self.apart:
-            codes = np.where((np.arange(len(codes)) < self.apart) & (codes >= 0), codes + codes.max() + 1, codes)
+            codes = np.where(
+                (np.arange(len(codes)) < self.apart) & (codes >= 0), codes + codes.max() + 1, codes
+            )
         return codes
 
     def _flags(self, of_distinct: pl.Series) -> Flags:
@@ -114,12 +123,16 @@ class _Batch:
         unread = self._flags(priced["amount"].is_null())
         parts, unread = self._spread(returned, is_discount, unread)
 
-        self.rows = joined(self.rows, plan.joins, [*plan.filters.tested.values(), *filter(None, [plan.filters.date])])
+        self.rows = joined(
+            self.rows, plan.joins, [*plan.filters.tested.values(), *filter(None, [plan.filters.date])]
+        )
         wanted, undated = plan.filters.apply(self.rows, self.left)
         self._leave_out("filtered", ~wanted & ~undated)
         dropped = returned & plan.drop_returns
         if (bad := self.left & (undated | (unread & ~dropped))).any():
-            _check_bad_rows(plan, self.rows, bad, undated, locate or (lambda row: f"Order {self.orders[row]!r}"))
+            _check_bad_rows(
+                plan, self.rows, bad, undated, locate or (lambda row: f"Order {self.orders[row]!r}")
+            )
             self._leave_out("bad", bad)
         good = self.left & ~unread
         self._leave_out("dropped", dropped)
@@ -131,7 +144,9 @@ class _Batch:
         names = [self.rows[plan.name].rename("name")] if plan.name else []
         flags = [pl.Series("returned", returned), pl.Series("kept", ~dropped)]
         frame = pl.DataFrame([self.orders, self.items, *names, amounts, *flags])
-        about = self.rows.select(pl.selectors.by_name(dict.fromkeys([*plan.kept_inputs, *plan.kept.categories])))
+        about = self.rows.select(
+            pl.selectors.by_name(dict.fromkeys([*plan.kept_inputs, *plan.kept.categories]))
+        )
         if not good.all():
             frame, about = frame.filter(good), about.filter(good) if about.width else about
         return Lines(frame, self.counts.tally, about, self.spellings)
@@ -144,7 +159,10 @@ class _Batch:
             unplaced = self.orders.is_null().to_numpy() | no_item
             self.left &= ~unplaced | _has_content(self.rows[plan.inputs], unplaced)
             self._leave_out("unplaced", unplaced)
-        if plan.repeats and (repeated := plan.repeats.find(self.rows, self._order_codes(), self.items)) is not None:
+        if (
+            plan.repeats
+            and (repeated := plan.repeats.find(self.rows, self._order_codes(), self.items)) is not None
+        ):
             self._leave_out("repeated", repeated)
         if kinds.any():
             self._leave_out("non_sales", kinds == Kind.NON_SALE)
@@ -182,7 +200,9 @@ class _Batch:
         counts.add("sales", times - of_returns, "gross")
         counts.add("returns", of_returns, "revenue")
         for number, (keyword, column) in enumerate(self.plan.pricer.line_terms):
-            counts.add(f"of {column}", times if keyword in COSTS else times - of_returns, str(number), of_all=False)
+            counts.add(
+                f"of {column}", times if keyword in COSTS else times - of_returns, str(number), of_all=False
+            )
         for source, part in parts.items():
             counts.tally[f"of {source}"] += int(np.count_nonzero(part[self.left]))
             counts.tally[f"of {source} amount"] += int(pl.Series(part[self.left]).cast(pl.Int128).sum())
@@ -195,7 +215,9 @@ def _check_bad_rows(plan: Plan, rows: pl.DataFrame, bad: Flags, undated: Flags, 
         value: str | None = trimmed(rows[column].slice(row, 1))[0]
         return value and value[:60]
 
-    numbers = [plan.pricer.numbers[column] for _, column in plan.formula.terms() if column in plan.pricer.numbers]
+    numbers = [
+        plan.pricer.numbers[column] for _, column in plan.formula.terms() if column in plan.pricer.numbers
+    ]
     unread = {number.column: bad & number.read(rows).is_null().to_numpy() for number in numbers}
     for number in numbers:
         if found := number.question(rows, pl.Series(np.flatnonzero(unread[number.column]))):
@@ -218,7 +240,9 @@ def _check_bad_rows(plan: Plan, rows: pl.DataFrame, bad: Flags, undated: Flags, 
         remedy = "Write all the numbers in one way."
     elif bad.sum() > max(2, len(rows) / 2):
         remedy = f"There are {bad.sum():,} such rows, so check that it is the right column."
-    raise InputError(f"{locate(row)}, column {column!r}: expected {expected}, but found {found_text}. {remedy}")
+    raise InputError(
+        f"{locate(row)}, column {column!r}: expected {expected}, but found {found_text}. {remedy}"
+    )
 
 
 def _has_content(rows: pl.DataFrame, among: Flags) -> Flags:

@@ -20,17 +20,24 @@ MOST_QUESTIONS = 3
 def with_outcomes(question: OpenQuestionError, options: ReadOptions, read: Read) -> HuimError:
     """Return the question with the readings that work, each with its total."""
     try:
-        return OpenQuestionError(question.finding, _tried(question, Choice("", {}), options, read, MOST_QUESTIONS))
+        return OpenQuestionError(
+            question.finding, _tried(question, Choice("", {}), options, read, MOST_QUESTIONS)
+        )
     except HuimError as error:  # Whatever the answer, something else is wrong.
         return error
 
 
-def _tried(question: OpenQuestionError, so_far: Choice, options: ReadOptions, read: Read, depth: int) -> list[Choice]:
+def _tried(
+    question: OpenQuestionError, so_far: Choice, options: ReadOptions, read: Read, depth: int
+) -> list[Choice]:
     """An answer that leads to another question is tried with each answer to that."""
     tried: list[Choice] = []
     failure = None
     for case, keywords, _ in question.choices:
-        choice = Choice(f"{so_far.case}, and {case[0].lower()}{case[1:]}" if so_far.case else case, {**so_far.keywords, **keywords})
+        choice = Choice(
+            f"{so_far.case}, and {case[0].lower()}{case[1:]}" if so_far.case else case,
+            {**so_far.keywords, **keywords},
+        )
         if len(tried) >= MOST_CHOICES:
             break
         try:
@@ -39,7 +46,9 @@ def _tried(question: OpenQuestionError, so_far: Choice, options: ReadOptions, re
             except OpenQuestionError as further:
                 tried += _tried(further, choice, options, read, depth - 1) if depth > 1 else []
             else:
-                tried += [choice._replace(outcome=_outcome(lines))] * (lines.tally["filtered"] <= len(lines.frame) or "where" not in keywords)
+                tried += [choice._replace(outcome=_outcome(lines))] * (
+                    lines.tally["filtered"] <= len(lines.frame) or "where" not in keywords
+                )
         except HuimError as error:
             failure = failure or error
     if failure and not tried:

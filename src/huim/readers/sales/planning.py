@@ -45,7 +45,9 @@ def make_plan(
 
     Without `keeps`, nothing is kept about a basket but its items. `file` is the column with each row's file.
     """
-    products = None if options.get("products") is None else read_products(options["products"], headers, options)
+    products = (
+        None if options.get("products") is None else read_products(options["products"], headers, options)
+    )
     of_products = products.details.columns if products else []
     of_joins = [header for join in joins for header in join.details.columns]
     chooser = Chooser([*headers, *of_products], options, of_products, of_joins)
@@ -79,7 +81,9 @@ def make_plan(
     sales = lines.among(is_sale & _not_repeated(repeats, lines, items.filter(is_line)))
     check_restarts(chooser, sales, order, [file] if file and options.get("repeats") != "keep" else [])
     if lines.n_orders == len(lines) >= 10:
-        chooser.notes.append("Each basket has one line. Check that `order` is the id that a basket's lines share.")
+        chooser.notes.append(
+            "Each basket has one line. Check that `order` is the id that a basket's lines share."
+        )
 
     kept = choose_kept(chooser, evidence, filters.date) if keeps else Kept()
     kept = replace(kept, categories=choose_categories(chooser, lines, item, options))
@@ -129,7 +133,9 @@ def _evidence(
         if lookup is not products:
             chooser.notes.append(f"Joined {listed(lookup.details.columns, 10)} on {lookup.column!r}.")
     ids = codes_of(order.ids(rows))
-    return Evidence(rows if ids.min(initial=0) >= 0 else rows.filter(ids >= 0), ids[ids >= 0], options.get("decimal"))
+    return Evidence(
+        rows if ids.min(initial=0) >= 0 else rows.filter(ids >= 0), ids[ids >= 0], options.get("decimal")
+    )
 
 
 def _sparse(evidence: Evidence, columns: list[str], order: OrderKey) -> tuple[str, ...]:

@@ -41,7 +41,9 @@ class Pricer:
         except pl.exceptions.PolarsError:
             raise too_large(0) from None
 
-    def _price(self, numbers: dict[str, pl.Series], kinds: pl.Series, prices: pl.Series | None) -> pl.DataFrame:
+    def _price(
+        self, numbers: dict[str, pl.Series], kinds: pl.Series, prices: pl.Series | None
+    ) -> pl.DataFrame:
         formula, base = self.formula, self.formula.base
         negative = {column: (numbers[column] < 0).fill_null(False) for column in numbers}
         nothing = kinds < 0
@@ -53,7 +55,11 @@ class Pricer:
         def size(column: str) -> pl.Series:
             """A return is worked out as the sale that it undoes, whichever of its numbers have signs."""
             values = numbers[column]
-            return values.abs().zip_with(returned | is_discount, values) if has_returns or has_discounts else values
+            return (
+                values.abs().zip_with(returned | is_discount, values)
+                if has_returns or has_discounts
+                else values
+            )
 
         def signed(values: pl.Series) -> pl.Series:
             return (-values).zip_with(returned, values) if has_returns else values
@@ -63,7 +69,9 @@ class Pricer:
         if base is None:
             value = units
         elif base.keyword == "price":
-            units = one.zip_with(is_discount & (units == 0).fill_null(True), units) if has_discounts else units
+            units = (
+                one.zip_with(is_discount & (units == 0).fill_null(True), units) if has_discounts else units
+            )
             price = prices if base.column == PRICES and prices is not None else numbers[base.column]
             value = units * (size(base.column) if base.column == formula.sign else price)
         elif base.column == formula.sign:

@@ -72,11 +72,17 @@ def _comes_again(keys: Codes, parts: Codes) -> Flags:
     return again
 
 
-def choose_repeats(chooser: Chooser, evidence: Evidence, item: str, columns: list[str], file: str | None) -> Repeats:
+def choose_repeats(
+    chooser: Chooser, evidence: Evidence, item: str, columns: list[str], file: str | None
+) -> Repeats:
     def tells_lines_apart(header: str) -> bool:
         ids, items = evidence.codes(header), evidence.codes(item)
         lines = np.unique(np.column_stack([evidence.orders, ids, items])[ids >= 0], axis=0)
         distinct = len(np.unique(lines[:, 0] + 1j * lines[:, 1]))
-        return distinct >= 0.97 * len(lines) > 0 and len(np.unique(ids)) > 1 and not evidence.same_labels(header, item)
+        return (
+            distinct >= 0.97 * len(lines) > 0
+            and len(np.unique(ids)) > 1
+            and not evidence.same_labels(header, item)
+        )
 
     return Repeats(tuple(columns), next(filter(tells_lines_apart, chooser.own("line_id")), None), file)

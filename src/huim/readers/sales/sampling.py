@@ -33,11 +33,17 @@ def wanted_columns(headers: Sequence[str], options: ReadOptions, joins: Sequence
     keys = keys_of(headers)
     named = set(map(key_of, named_columns(options) + names_in(condition_of(options.get("where")))))
     named |= {key_of(join.column) for join in joins}
-    wanted = set(_with_roles(headers, *(r for r in ROLES if r != "category" or options.get("category") is True)))
-    wanted |= {header for header, key in keys.items() if key_of(header) in named or key in ({"name"}, {"basis"})}
+    wanted = set(
+        _with_roles(headers, *(r for r in ROLES if r != "category" or options.get("category") is True))
+    )
+    wanted |= {
+        header for header, key in keys.items() if key_of(header) in named or key in ({"name"}, {"basis"})
+    }
     # Beside the line's own total, an unknown column cannot be the missing quantity or discount.
     totals = [h for h in _with_roles(headers, "revenue", "profit") if not keys[h] & {UNKNOWN, "order"}]
-    if not (totals or options.get("utility") or options.get("revenue")) or not _with_roles(headers, "quantity"):
+    if not (totals or options.get("utility") or options.get("revenue")) or not _with_roles(
+        headers, "quantity"
+    ):
         wanted |= {header for header, key in keys.items() if not key & {"other", "category"}}
     return [header for header in headers if header in wanted]
 

@@ -31,7 +31,9 @@ def spread(pricer: Pricer, rows: pl.DataFrame, lines: pl.DataFrame) -> tuple[dic
     signed = pl.when("returned").then(-_paid).otherwise(_paid).filter("goods").sum().abs()
     for keyword, column in pricer.formula.deductions:
         if keyword in OF_ORDERS:
-            lines = lines.with_columns(millionths(pricer.numbers[column].read(rows)).abs().alias(f"of {column}"))
+            lines = lines.with_columns(
+                millionths(pricer.numbers[column].read(rows)).abs().alias(f"of {column}")
+            )
             values = pl.col(f"of {column}")
             # The amount stands on one line, or again on each. Amounts that differ are each line's part.
             given = values.filter(values > 0)

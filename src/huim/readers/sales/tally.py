@@ -55,7 +55,9 @@ class Counts:
 
     def times(self, rows: Flags) -> pl.Series:
         """Return how often each distinct row is among these."""
-        return pl.Series(np.bincount(self.codes if rows.all() else self.codes[rows], minlength=len(self.priced)))
+        return pl.Series(
+            np.bincount(self.codes if rows.all() else self.codes[rows], minlength=len(self.priced))
+        )
 
     def add(self, name: str, times: pl.Series, column: str, *, of_all: bool = True) -> None:
         """Add up a column. Without `of_all`, only the rows where it is not zero are counted."""
@@ -96,7 +98,10 @@ def steps_of(tally: Tally, formula: Formula) -> tuple[Step, ...]:
         rows=sales.rows + sum(step.rows for step in left_out),
         amount=sales.amount - sum(step.amount for step in left_out),
     )
-    terms = [(keyword, step(f"{TERM_STEPS[keyword]} ({column})", f"of {column}")) for keyword, column in formula.deductions]
+    terms = [
+        (keyword, step(f"{TERM_STEPS[keyword]} ({column})", f"of {column}"))
+        for keyword, column in formula.deductions
+    ]
     later = [
         *left_out,
         *(step for keyword, step in terms if keyword not in COSTS),
