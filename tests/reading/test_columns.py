@@ -38,7 +38,8 @@ def test_shopify(read):
     assert baskets(data) == exact({"Gift Wrap": 19.95, "MUG-B": 18.05})
     assert data.notes[0] == (
         "Read with order = Name, item = Lineitem sku, name = Lineitem name, "
-        "utility = Lineitem quantity x Lineitem price - Lineitem discount - its share of what is over Subtotal."
+        "utility = Lineitem quantity x Lineitem price - Lineitem discount "
+        "- its share of what is over Subtotal."
     )
     assert read(SHOPIFY, cancelled="keep").total_utility == 56
     for options in ({"where": "\"Financial Status\" = 'paid'"}, {"date": "Paid at", "until": "2025-01-31"}):

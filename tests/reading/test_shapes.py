@@ -281,7 +281,7 @@ def test_lines_with_unknown_headers_are_never_taken_for_another_shape(read, seed
         for number in range(1, chance.choice([6, 40]))
         for item in chance.sample(range(1, 30), chance.randint(1, 4))
     ]
-    header = ["nota", "barang", "aa", "bb", "cc", "dd"][: len(rows[0])]
+    header = ["kuitti", "tuote", "aa", "bb", "cc", "dd"][: len(rows[0])]
     for source in (rows, [header, *rows]):
         with pytest.raises(huim.InputError, match="`order"):
             read(text(source))

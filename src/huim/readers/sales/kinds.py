@@ -32,9 +32,9 @@ class Kind(IntEnum):
     SALE = 0
     REFUNDED = 1
     """A sale that was undone later."""
-    RETURN = 2
-    OFFER = 3
+    OFFER = 2
     """A discount if its price is negative, and otherwise a sale, as a voucher is."""
+    RETURN = 3
     DISCOUNT = 4
     CANCELLED = 5
     NON_SALE = 6
@@ -192,7 +192,7 @@ def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
 def _sums(
     evidence: Evidence, labels: Mapping[str, pl.Series], values: list[str], kinds: Kinds
 ) -> dict[tuple[str, str], Kind]:
-    """Find the labels whose rows repeat the rest of their order, and a `Total` that is goods."""
+    """Find the labels whose rows repeat the rest of their order, and a `Total` or `Promo` that is goods."""
     proven: dict[tuple[str, str], Kind] = {}
     counted, orders = kinds < Kind.CANCELLED, evidence.orders
     others = evidence.per_order(counted)[orders] - counted
@@ -210,6 +210,10 @@ def _sums(
         for code in np.flatnonzero(is_sum[1:]) + 1:
             proven[column, str(texts[int(np.argmax(codes == code))])] = Kind.NON_SALE
     item, items = next(iter(labels.items()))
+    is_positive = evidence.numbers(values[0]) > 0 if values else counted
+    for label in items.filter(kinds == Kind.OFFER).drop_nulls().unique().cast(pl.String):
+        if mostly(is_positive[(items.cast(pl.String) == label).fill_null(False).to_numpy()], 0.6):
+            proven[item, label] = Kind.SALE
     for label in items.filter(kinds == Kind.NON_SALE).drop_nulls().unique().cast(pl.String):
         rows = (items.cast(pl.String) == label).fill_null(False).to_numpy()
         is_goods = 2 * rows.sum() <= evidence.n_orders and not mostly(above[rows], 0.7)

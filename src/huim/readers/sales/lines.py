@@ -46,7 +46,7 @@ class Lines(NamedTuple):
 def read_lines(plan: Plan, rows: pl.DataFrame, locate: Locate | None = None, apart: int = 0) -> Lines:
     """Give the rows labels and exact amounts, and leave out those that are no sales or fail the filters.
 
-    `locate` says where a bad row is. The first `apart` rows share no order with the others, whatever their ids.
+    `locate` says where a bad row is. The first `apart` rows share no order with the others.
     """
     return _Batch(plan, rows, apart).lines(locate)
 
@@ -82,7 +82,7 @@ class _Batch:
 
     def _priced(self, distinct: pl.DataFrame, codes: Codes) -> tuple[pl.DataFrame, Codes]:
         plan, kinds = self.plan, pl.zeros(len(distinct), pl.Int8, eager=True)
-        if len(special := np.flatnonzero((self.kinds >= Kind.RETURN) & (self.kinds <= Kind.DISCOUNT))):
+        if len(special := np.flatnonzero((self.kinds >= Kind.OFFER) & (self.kinds <= Kind.DISCOUNT))):
             pairs, places = distinct_values(
                 pl.Series(codes[special].astype(np.int64) * 8 + self.kinds[special])
             )

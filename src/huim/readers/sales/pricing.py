@@ -76,7 +76,7 @@ class Pricer:
             value = units * (size(base.column) if base.column == formula.sign else price)
         elif base.column == formula.sign:
             value = size(base.column)
-        else:  # The profit of a return is positive if the sale made a loss, but only where returns have signs.
+        else:  # Where returns have signs, the profit of one is positive if the sale made a loss.
             has_sign = by_money if formula.sign else by_units
             value = (-numbers[base.column]).zip_with(has_sign & returned, size(base.column))
         if has_discounts:
