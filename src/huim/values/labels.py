@@ -16,7 +16,8 @@ NO_ORDER = (
 )
 NO_CUSTOMER = (
     rf"{NO_VALUE}|na|0+|-1|\?+|(?:guest|walk[- ]?in|cash|counter|anonymous|unknown|default|no|retail)"
-    r"(?: (?:customer|client|sale|user|checkout)s?)?|gast|laufkund\pL+|bar(?:verkauf|kunde)|anon[iyíôó]+m\pL*|"
+    r"(?: (?:customer|client|sale|user|checkout)s?)?|"
+    r"gast|laufkund\pL+|bar(?:verkauf|kunde)|anon[iyíôó]+m\pL*|"
     r"unbekannt|invité|inconnu|(?:client )?(?:de passage|comptoir|divers)|invitado|desconocido|"
     r"(?:cliente )?(?:contado|mostrador|general|gen[eé]rico|occasionale|balcão|anónimo)|consumidor final|"
     r"público(?: en)? general|ospite|sconosciuto|onbekend|passant|contant"
