@@ -161,7 +161,9 @@ def test_fees_are_never_offered():
 
 
 def test_fees_by_category_and_by_being_on_every_order():
-    baskets = [basket | {"X1": 5} for basket in paired(150)] + [{"X2": 3, "staple 0": 2}] * 5
+    baskets = [basket | {"X1": 5} for basket in paired(150)]
+    assert huim.offers(baskets).fees == []  # Where every basket is long, nothing is ever by itself.
+    baskets += [{"X1": 5, "staple 0": 2}] * 20 + [{"X2": 3, "staple 0": 2}] * 5
     assert huim.offers(lines(baskets, category={"X2": "Shipping"}), category="category").fees == ["X1", "X2"]
     assert huim.offers([*baskets, {"X1": 5}]).fees == []
 

@@ -38,7 +38,7 @@ _QUALIFIERS = (
 )
 _FEE = f"{_SURE}|^(?:(?:{_QUALIFIERS}) )*(?:{_ALONE})(?: (?:{_QUALIFIERS}|{_ALONE}))*$"
 
-EVERY_ORDER, FEWEST_BASKETS, FEWEST_ITEMS = 0.9, 100, 10
+EVERY_ORDER, SMALL_BASKETS, FEWEST_BASKETS, FEWEST_ITEMS = 0.9, 0.05, 100, 10
 
 
 def fees_among(catalogue: Catalogue, sales: Sales) -> Flags:
@@ -59,9 +59,10 @@ def _is_fee(names: pl.Series) -> pl.Series:
 
 
 def _on_every_order(sales: Sales) -> Flags:
-    """Mark what is in nearly all baskets, and yet is never bought by itself."""
+    """Mark what is in nearly all baskets, and yet is never by itself, though many baskets are small."""
     counts = np.bincount(sales.items, minlength=sales.n_items)
     alone = sales.sum_by_item(sales.lengths == 1)
-    if sales.size < FEWEST_BASKETS or np.count_nonzero(counts) < FEWEST_ITEMS:
+    is_large = sales.size >= FEWEST_BASKETS and np.count_nonzero(counts) >= FEWEST_ITEMS
+    if not is_large or np.mean(sales.lengths <= 2) < SMALL_BASKETS:
         return np.zeros(sales.n_items, bool)
     return np.asarray((counts >= EVERY_ORDER * sales.size) & (alone == 0))
