@@ -151,7 +151,7 @@ def test_single_items_on_request():
         "cd",
     }
     assert found(huim.compare(sales, by="store", max_length=1, include="a")) == [("B", "a")]
-    assert found(huim.compare(sales, by="store", max_length=1, exclude=["c", "d"])) == [("B", "a")]
+    assert found(huim.compare(sales, by="store", max_length=1, exclude=iter("cd"))) == [("B", "a")]
 
 
 def test_variants_of_a_bundle_are_left_out_unless_asked_for():

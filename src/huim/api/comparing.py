@@ -82,8 +82,7 @@ def checked(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -
     if _wants_only_items(options):
         if "across" in options:
             raise QueryError("A single item has one category, so `across` cannot go with `max_length=1`.")
-        check(those_of(QueryOptions, asked))
-        asked["max_length"] = 2
+        asked |= {**check(those_of(QueryOptions, asked))[0].given, "max_length": 2}
     return question_of(asked)
 
 
@@ -111,9 +110,8 @@ def _request(question: Question, options: Mapping[str, Any], whole: Transactions
         goal = replace(goal, min_length=1)
 
     def goal_for(data: Transactions) -> BundleGoal:
-        return (
-            replace(goal, min_support=max(2, query.min_support.of(len(data)))) if query.min_support else goal
-        )
+        assert query.min_support is not None  # It has a default.
+        return replace(goal, min_support=max(2, query.min_support.of(len(data))))
 
     return Request(
         goal_for,
