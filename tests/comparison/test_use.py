@@ -66,6 +66,10 @@ def test_sources_without_customers_or_with_other_types_of_label():
     assert sorted(found(result.filter("ratio > 1"), "customers")) == [("a", "1x", None), ("b", "16", None)]
 
 
+def test_a_dict_of_columns_with_by_is_one_table(old):
+    assert len(huim.compare(old.to_dict(as_series=False), by="store").groups) == 3
+
+
 def test_unlike_amounts_are_pointed_out(old, new):
     result = huim.compare(
         {"old": old.rename({"utility": "profit"}), "new": new.rename({"utility": "revenue"})}

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, TypeGuard, Unpack
+
+import polars as pl
 
 from huim.analysis.bundles import BundleGoal
 from huim.analysis.bundles.question import Question, question_of, reading_for
@@ -66,7 +68,7 @@ def compare(source: Source | Mapping[Any, Source], **options: Unpack[CompareOpti
 
 def checked(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -> Question:
     """Refuse what is wrong whatever the data holds, and return what to ask of `bundles`."""
-    if not isinstance(source, Mapping):
+    if not _are_several(source, options):
         if not options.get("by"):
             raise QueryError(
                 "Say what to compare: give `by` a column or a period, or give two or more sources."
@@ -86,12 +88,22 @@ def checked(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -
     return question_of(asked)
 
 
+def _are_several(source: Any, options: Mapping[str, Any]) -> TypeGuard[Mapping[Any, Source]]:
+    """With `by`, a dict of sequences is one table, by its columns."""
+    if not isinstance(source, Mapping):
+        return False
+    return "by" not in options or not all(
+        isinstance(column, list | tuple | pl.Series) or getattr(column, "ndim", 0) == 1
+        for column in source.values()
+    )
+
+
 def _wants_only_items(options: Mapping[str, Any]) -> bool:
     return "max_length" in options and whole_number(options["max_length"], "max_length") == 1
 
 
 def _groups(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -> Grouping:
-    if not isinstance(source, Mapping):
+    if not _are_several(source, options):
         return grouping_by(read(source, reading_for(source, options)).plain, str(options["by"]))
     sources = {}
     for name, one in source.items():

@@ -79,7 +79,7 @@ def legend(table: pl.DataFrame, differences: Differences) -> Iterator[str]:
         )
     if "trend" in table.columns:
         captions = differences.grouping.captions.filter(differences.grouping.is_on_axis)
-        yield f"Trend is the rate from {captions[0]} to {captions[-1]}."
+        yield f"Trend is the rate by {differences.by}, from {captions[0]} to {captions[-1]}."
 
 
 def _sparklines(differences: Differences) -> pl.Series:
@@ -94,5 +94,7 @@ def _sparkline(groups: Grouping, counts: Ints) -> str:
     """Draw the rates from zero up. Among many periods, neighbours share a bar."""
     counts, sizes = counts[groups.is_on_axis], groups.sizes[groups.is_on_axis]
     bars = np.arange(len(sizes)) * min(len(sizes), MOST_BARS) // len(sizes)
-    rates = np.bincount(bars, counts) / np.bincount(bars, sizes)
+    baskets = np.bincount(bars, sizes)
+    # The chance rate of a handful of baskets, as in the night's hours, must not flatten the other bars.
+    rates = np.bincount(bars, counts) / np.maximum(baskets, baskets.mean() / 20)
     return "".join(BARS[round(rate / (rates.max() or 1) * (len(BARS) - 1))] for rate in rates.tolist())
