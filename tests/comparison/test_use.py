@@ -53,9 +53,9 @@ def test_sources_give_what_a_column_gives_whatever_their_scale(old, new):
         pl.col("order") + 10_000, pl.col("utility").cast(pl.Decimal(9, 2)) + Decimal("0.25")
     )
     both = pl.concat(
-        [old.with_columns(part=pl.lit(1)), new.with_columns(part=pl.lit(2))], how="vertical_relaxed"
+        [old.with_columns(half=pl.lit(1)), new.with_columns(half=pl.lit(2))], how="vertical_relaxed"
     )
-    one, two = huim.compare(both, by="part"), huim.compare({1: old, 2: huim.read(new)})
+    one, two = huim.compare(both, by="half"), huim.compare({1: old, 2: huim.read(new)})
     assert one.to_polars().drop("status").equals(two.to_polars().drop("status"))
     assert one.groups.equals(two.groups)
 

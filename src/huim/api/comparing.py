@@ -53,7 +53,7 @@ def compare(source: Source | Mapping[Any, Source], **options: Unpack[CompareOpti
     --------
     >>> [row] = compare("examples/seasons.csv", by="quarter", top_k=1)
     >>> row["group"], row["itemset"]
-    ('2025-Q4', ['Butter', 'Cinnamon', 'Flour'])
+    ('2025-Q3', ['Beef Burgers', 'Burger Buns', 'Charcoal'])
     """
     question = checked(source, options)
     groups = _groups(source, options)
