@@ -60,6 +60,13 @@ def test_bundles_that_fail_in_other_data_are_not_said_to_sell_together(open_repo
     assert page.locator("tr:has-text('Ink') mark").all_text_contents() == ["Could be chance"]
 
 
+def test_picked_bundles_say_so(open_report):
+    result = huim.bundles(GROCERIES)
+    page = open_report(result[[4, 2]])
+    assert facts(page)["Shown"] == "2 of 6 bundles"
+    assert all(name in page.inner_text(".lead") for name in result[2].names)
+
+
 def test_no_bundle_says_why_without_flags(open_report):
     page = open_report(huim.bundles(GROCERIES, min_support=500))
     assert page.inner_text("h1") == "No bundle was found."

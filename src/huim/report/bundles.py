@@ -86,7 +86,7 @@ def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
     expected = values["expected_count"]
     lead = sentence(
         "{} <b>{}</b>{}. It was in {}, where chance would give {}.",
-        "The best is" if len(frame) > 1 else "It is",
+        "The best here is" if len(frame) > 1 else "It is",
         listing(row.codes, table.names),
         f" ({table.group_name(row.group)})" if table.by else "",
         counted(values["count"], "basket"),
@@ -103,6 +103,8 @@ def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
 
 
 def _facts(findings: BundleFindings) -> Iterator[Fact]:
+    if findings.selected_from:
+        yield "Shown", f"{len(findings):,} of {counted(findings.selected_from, 'bundle')}"
     if (later := findings.later) is not None:
         days = f", {period(*later.period)}" if later.period else ""
         yield "Tested on", f"{counted(len(later), 'later basket')}{days}"

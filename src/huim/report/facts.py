@@ -16,8 +16,8 @@ Fact = tuple[str, str]
 """A title and its text."""
 
 KINDS = {
-    "closed": "none that a larger one matches basket for basket",
-    "maximal": "none that is part of a larger one",
+    "closed": "only those that no larger one matches basket for basket",
+    "maximal": "only those that are not part of a larger one",
 }
 
 
