@@ -159,7 +159,7 @@ def test_sqlite(database):
     ) == baskets(data)
     query = 'SELECT order_id, name AS item FROM "order lines" JOIN products USING (product_id)'
     assert huim.read(database, sql=query).items == ["jam", "tea"]
-    with pytest.raises(huim.InputError, match="no `table` 'sales'. It has 'order lines', 'products'"):
+    with pytest.raises(huim.InputError, match=r"no `table` 'sales'. It has 'order lines', 'products'"):
         huim.read(database, table="sales")
 
 
@@ -236,7 +236,7 @@ def test_nested_customers_and_discounts(read):
 
 def test_several_lists_of_orders(read):
     text = json.dumps({"open": ORDERS[:1], "closed": ORDERS[1:]})
-    with pytest.raises(huim.InputError, match="'open', 'closed'. Choose one with `table`"):
+    with pytest.raises(huim.InputError, match=r"'open', 'closed'. Choose one with `table`"):
         read(text)
     assert baskets(read(text, table="closed")) == BASKETS[1:]
 
