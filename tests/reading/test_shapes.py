@@ -78,7 +78,7 @@ ONE_OF_EACH = {
     "running on": text([["TID", "Items"], *with_ids(LISTS)]),
     "one header": text([["Products"], *LISTS]),
     "quoted rows": text([",".join(row)] for row in LISTS),
-    **{f"cell with {mark!r}": in_cells(mark.join) for mark in (",", ", ", ";", " | ", "\n", " + ")},
+    **{f"cell with {mark!r}": in_cells(mark.join) for mark in (",", ", ", ";", " | ", "\n", " + ", "/")},
     "cell with no header for it": in_cells(",".join, ["order_id", "belanjaan"]),
     "Python list": in_cells(lambda basket: repr(list(basket))),
     "JSON list": in_cells(lambda basket: json.dumps(list(basket)).replace("j", "\\u006a")),
@@ -94,6 +94,7 @@ ONE_OF_EACH = {
         for yes, no in ["10", (True, False), ("t", "?"), ("x", ""), (1.0, 0.0)]
     },
     "one-hot from pandas": pd.DataFrame(FLAGS, columns=ITEMS).to_csv().encode(),
+    "one-hot with a total": text([[*ITEMS, "Amount"], *([*row, 9.5] for row in FLAGS)]),
     "one-hot with ids": text([["nota", *ITEMS], *with_ids(FLAGS)]),
 }
 WITH_QUANTITIES = {
@@ -121,6 +122,7 @@ WITH_QUANTITIES = {
             *with_ids([cell for line in basket.items() for cell in line] for basket in BOUGHT),
         ]
     ),
+    "JSON of rows": json.dumps([["order", "item", "qty"], *LINES]).encode(),
     "JSON of mappings": json.dumps(BOUGHT).encode(),
     "JSON of mappings in orders": json.dumps(
         [{"order": n, "items": b} for n, b in enumerate(BOUGHT)]
@@ -318,6 +320,8 @@ def test_mappings_of_utilities_stay_baskets():
         ('Order,Items,Qty\n1,"a,b,c","1,2,3"\n2,"b,c","1,2"\n3,"c,a",1\n', {}, "line 4.*differ in length"),
         ("order,items\n1,\"[{'sku': 'a'}]\"\n", {}, "holds objects"),
         ("order,items\n1,['a']\n2,['b']\n3,['c\n", {}, "not a whole one"),
+        (text(((o, 700 + ITEMS.index(i), n) for o, i, n in LINES), "\t"), {}, "`order`"),
+        (json.dumps(LINES), {}, "look like lines of sales"),
         ("a,b\ntea,jam\n", {"shape": "matrix"}, "needs columns of numbers"),
         ("tea jam:3:1 2\njam:1:1\ntea fig:3:1\n", {}, "line 3: expected .* one utility for each item"),
         ("1 2 -1 3 -1 -2\n2 -1 -2\n", {}, "sequence file"),
@@ -326,6 +330,6 @@ def test_mappings_of_utilities_stay_baskets():
         ("1,2 3,4\n1,1\n", {}, "quantitative"),
     ],
 )
-def test_refusals(read, content, options, message):
+def test_refusals(tmp_path, content, options, message):
     with pytest.raises(huim.InputError, match=message):
-        read(content, **options)
+        huim.read(save(tmp_path, content, "sales.txt"), **options)

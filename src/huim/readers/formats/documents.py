@@ -15,6 +15,7 @@ from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.formats.frames import lazy_table, polars_errors
 from huim.readers.formats.nested import MOST_KEYS, names_items, tidy_frame
+from huim.readers.formats.patterns import UNNAMED_LINES, looks_like_lines
 from huim.readers.formats.streams import Stream
 from huim.readers.formats.table import Table, holds_sales
 from huim.readers.formats.text import to_utf8
@@ -114,12 +115,12 @@ def _parse(content: bytes, name: str) -> list[Any]:
 def records_in(document: Any, options: ReadOptions, name: str) -> tuple[list[Any], str | None]:
     """Return the records of one document, and the key that they were under."""
     if isinstance(document, list):
-        return document, None
+        return _under_header(document, options, name), None
     lists = dict(_lists_in(document, ""))
     if wanted := options.get("table"):
         if wanted not in lists:
             raise InputError(f"{name} has no `table` {wanted!r}. Its lists are {listed(lists) or 'none'}.")
-        return lists[wanted], wanted
+        return _under_header(lists[wanted], options, name), wanted
     if (records := _unkeyed(document, options)) is not None:
         return records, None
     is_order = any(
@@ -130,7 +131,21 @@ def records_in(document: Any, options: ReadOptions, name: str) -> tuple[list[Any
     likely = [key for key, records in lists.items() if _holds_orders(records, options)] or list(lists)
     if len(likely) > 1:
         raise InputError(f"{name} has several lists: {listed(likely)}. Choose one with `table`.")
-    return lists[likely[0]], likely[0]
+    return _under_header(lists[likely[0]], options, name), likely[0]
+
+
+def _under_header(rows: list[Any], options: ReadOptions, name: str) -> list[Any]:
+    """Return an array's records. Arrays within it are baskets, unless they are the rows of a table."""
+    if not rows or not all(isinstance(row, list) and len(row) == len(rows[0]) for row in rows):
+        return rows
+    top = [list(map(str, row[:50])) for row in rows[:200]]
+    if holds_sales(top[0], options) and len(set(map(str, rows[0]))) == len(rows[0]):
+        return [dict(zip(map(str, rows[0]), row, strict=True)) for row in rows[1:]]
+    if options.get("order") or options.get("shape") in ("lines", "matrix"):
+        return [{f"column {place}": cell for place, cell in enumerate(row, 1)} for row in rows]
+    if not options.get("shape") and looks_like_lines(top):
+        raise InputError(f"The rows of {name}, such as {rows[0]!r:.80}, {UNNAMED_LINES}")
+    return rows
 
 
 def _lists_in(document: Mapping[Any, Any], path: str) -> Iterator[tuple[str, list[Any]]]:

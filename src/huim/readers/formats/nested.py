@@ -71,7 +71,7 @@ def _fields(dtype: Any) -> dict[str, Any]:
 def _leaves(column: pl.Expr, name: str, dtype: Any) -> list[tuple[str, pl.Expr]]:
     """Name what an object holds after its path: `customer: {id}` gives `customer id`."""
     if not isinstance(dtype, pl.Struct):
-        return [(name, column)]
+        return [(name, column.arr.to_list() if isinstance(dtype, pl.Array) else column)]
     keys = {field.name for field in dtype.fields}
     is_money = any("currency" in key.lower() for key in keys) and len(keys) == 2
     leaves = []
@@ -161,7 +161,9 @@ def tidy_frame(records: Sequence[Any], name: str) -> pl.DataFrame:
         records = [{"items": record} for record in records]
     if not all(isinstance(record, Mapping) for record in records):
         raise InputError(f"Each row of {name} must map the columns' names to their values.")
-    text = json.dumps(_tidy(list(records), "", 0), default=_plain, ensure_ascii=False)
+    if not any(tidy := _tidy(list(records), "", 0)):
+        raise InputError(f"{name} has no records with any value in them.")
+    text = json.dumps(tidy, default=_plain, ensure_ascii=False)
     return pl.read_json(text.encode(errors="replace"), infer_schema_length=None)
 
 

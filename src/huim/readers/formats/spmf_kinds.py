@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from huim.errors import InputError
+from huim.readers.formats.patterns import looks_like_lines
 from huim.readers.formats.streams import Stream
 
 NEVER_SPMF = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".ndjson")
@@ -30,16 +31,20 @@ def is_spmf(stream: Stream) -> bool:
     if (
         lines
         and b":" not in lines[0]
-        and (_is_matrix(lines) or any(re.match(rb"[0-9 ]+[,;|]", x) for x in lines))
+        and (_is_table(lines) or any(re.match(rb"[0-9 ]+[,;|]", x) for x in lines))
     ):
         return False
     like_baskets = [bool(re.match(rb"[0-9 \t]*(:|$)|[^,;\t{\"]*:[^,;]*:[^,;]*$", line)) for line in lines]
     return 2 * sum(like_baskets) > len(lines) or all(like_baskets[:1])
 
 
-def _is_matrix(lines: list[bytes]) -> bool:
-    rows = [line.split() for line in lines]
-    return len(rows[0]) > 2 and all(len(row) == len(rows[0]) and set(row) <= {b"0", b"1"} for row in rows)
+def _is_table(lines: list[bytes]) -> bool:
+    """Whether lines of bare numbers are a matrix of 0 and 1, or lines of sales with tabs between columns."""
+    rows = [line.decode(errors="replace").split() for line in lines]
+    if any(len(row) != len(rows[0]) for row in rows):
+        return False
+    is_matrix = len(rows[0]) > 2 and all(set(row) <= {"0", "1"} for row in rows)
+    return is_matrix or (b"\t" in lines[0] and looks_like_lines(rows))
 
 
 def item_separator(lines: list[bytes]) -> str:

@@ -11,6 +11,7 @@ import polars as pl
 from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.formats.nested import names_items
+from huim.readers.formats.patterns import is_order_id
 from huim.readers.formats.table import Table, named_columns
 from huim.readers.headers import has_role
 from huim.readers.shapes.unfolded import (
@@ -20,7 +21,6 @@ from huim.readers.shapes.unfolded import (
     ROW,
     Unfolded,
     columns_about,
-    is_order_id,
     row_numbers,
     spoken_for,
     unused_amounts,
@@ -36,6 +36,7 @@ ENOUGH = 0.2
 OF_LINES = ("code", "name", *AMOUNTS)
 QUANTITIES = " The numbers beside them are quantities."
 
+_MAY_BE_LIST = r"[\n;|,+/\t\]}]|[0-9] [0-9]"
 _IN_BRACKETS = r"(?s)\[.*\]|\{.*\}|\(.*\)|set\(\)"
 _TOKEN = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s'"][^,]*"""
 _COUNTED = (
@@ -77,7 +78,7 @@ def _find(table: Table, options: ReadOptions, is_sure: bool) -> tuple[str, str] 
     for cells in table.head(likely) if likely else ():
         if cells.name in table.lists:
             return (cells.name, "") if is_certain or not _has_orders_of_rows(table, options) else None
-        if not is_text(cells) or not (is_sure or cells.cast(pl.String).str.contains(r"[\n;|,+\t\]}]").any()):
+        if not is_text(cells) or not (is_sure or cells.cast(pl.String).str.contains(_MAY_BE_LIST).any()):
             continue
         text = trimmed(cells).drop_nulls()
         if is_certain and _is_bracketed(text):
@@ -104,7 +105,7 @@ def _candidates(table: Table, options: ReadOptions) -> tuple[list[str], bool]:
     ]
     if not table.lists and 0 < len(unknown) < 20:
         unknown = [
-            cells.name for cells in table.head(unknown) if matches(trimmed(cells), r"(?s).*[\pL,;|].*").any()
+            cells.name for cells in table.head(unknown) if matches(trimmed(cells), r"(?s).*[\pL,;| ].*").any()
         ]
     only = list(table.lists) or unknown
     return only if len(only) == 1 else [], False
@@ -126,7 +127,9 @@ def _is_bracketed(text: pl.Series) -> bool:
 
 
 def _separator(text: pl.Series, table: Table, is_sure: bool) -> str | None:
-    if separator := separator_in(text.to_list(), (*SEPARATORS, " ") if is_sure else SEPARATORS):
+    # Names are full of slashes and spaces, so these separate only where the cells prove it.
+    may_be_spaced = is_sure or matches(text, "[0-9 ]+").all()
+    if separator := separator_in(text.to_list(), (*SEPARATORS, "/", *" " * may_be_spaced)):
         return separator
     present = [one for one in SEPARATORS if text.str.contains(one, literal=True).any()]
     if is_sure or not present:

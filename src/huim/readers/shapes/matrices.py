@@ -10,6 +10,7 @@ import polars as pl
 from huim.errors import InputError
 from huim.options import ReadOptions
 from huim.readers.formats.cells import stacked
+from huim.readers.formats.patterns import is_order_id
 from huim.readers.formats.table import Table, row_of_frame
 from huim.readers.headers import has_role
 from huim.readers.shapes.unfolded import (
@@ -18,9 +19,9 @@ from huim.readers.shapes.unfolded import (
     OF_BASKETS,
     PADDING,
     Unfolded,
-    is_order_id,
     row_numbers,
     spoken_for,
+    unused_amounts,
 )
 from huim.support.arrays import Array
 from huim.support.wording import counted, listed
@@ -54,10 +55,14 @@ def matrix(table: Table, options: ReadOptions, is_sure: bool) -> Unfolded | None
         and not re.fullmatch(MARGIN, header)
         and (_is_flag(kinds[header]) or not has_role(header, *OF_BASKETS))
     ]
+    counts = [header for header in items if not _is_flag(kinds[header])]
+    if len(items) - len(counts) > 2 and all(has_role(header, *AMOUNTS) for header in counts):
+        items = [header for header in items if header not in counts]  # These are the baskets' totals.
     # A line has an order's id that repeats, or its item in a column of text.
     known = {*numeric, *named, *ids}
     unknown = [h for h in table.headers if h not in known and not has_role(h, *OF_BASKETS)]
-    if not is_sure and (len(unknown) >= len(items) or any(is_order_id(head[h].to_list()) for h in unknown)):
+    is_lines = any(has_role(h, "code", "name") or is_order_id(head[h].to_list()) for h in unknown)
+    if not is_sure and (is_lines or len(unknown) >= len(items)):
         return None
     if not is_sure and not _shows_matrix({item: kinds[item] for item in items}, table, bool(ids)):
         return None
@@ -73,7 +78,10 @@ def matrix(table: Table, options: ReadOptions, is_sure: bool) -> Unfolded | None
             f"{table.locate(row)}, column {odd[0]!r}: expected a number, but found {value!r:.60}."
         )
     has_order = any(has_role(header, "order") for header in about)
-    return _unfold(table, items, about, {"order": ids[0]} if ids and not has_order else {})
+    amounts = [header for header in about if has_role(header, *AMOUNTS)]
+    about = [header for header in about if header in named or header not in amounts]
+    unfolded = _unfold(table, items, about, {"order": ids[0]} if ids and not has_order else {})
+    return unfolded._replace(note=unfolded.note + unused_amounts(amounts, options))
 
 
 def _kinds(head: pl.DataFrame) -> dict[str, list[str]]:
@@ -131,7 +139,8 @@ def _shows_matrix(items: dict[str, list[str]], table: Table, has_ids: bool) -> b
     if is_padded and "no" not in cells:
         return False
     full = [header for place, header in enumerate(items) if all(row[place] == "x" for row in gaps)]
-    if len(rows) >= 8 and (is_padded or set(full) & set(counts)):
+    is_odd_one = set(counts) <= set(full) and 2 * len(counts) < len(items)
+    if is_odd_one or (len(rows) >= 8 and (is_padded or set(full) & set(counts))):
         raise InputError(
             f"{table.name or 'The data'} looks like a column for each item, but "
             f"{listed(full, 5) or 'the first'} would be in every basket. If so, give "

@@ -13,12 +13,12 @@ from huim.options import ReadOptions
 from huim.readers.formats.cells import COLLECTIONS, NESTED, is_blank
 from huim.readers.formats.documents import records_in
 from huim.readers.formats.frames import frame_table, is_pandas, lazy_table
+from huim.readers.formats.patterns import UNNAMED_LINES, is_order_id, looks_like_lines
 from huim.readers.formats.records import cursor_table, records_table, rows_table
 from huim.readers.formats.table import Table, holds_sales
 from huim.readers.headers import header_score
 from huim.readers.shapes.matrices import array_matrix, sparse_frame_matrix
-from huim.readers.shapes.rows import looks_like_lines
-from huim.readers.shapes.unfolded import Unfolded, is_order_id
+from huim.readers.shapes.unfolded import Unfolded
 
 FIRST = 200
 """How many records are looked at."""
@@ -165,10 +165,7 @@ def _in_rows(rows: list[Any], options: ReadOptions) -> Held:
     if is_table:
         return rows_table([""] * width, filled)
     if top and "" not in top[0][:2] and looks_like_lines(top):
-        raise InputError(
-            f"The rows, such as {tuple(top[0])!r:.80}, look like lines of sales. Name their columns, as in "
-            '`order="column 1", item="column 2"`. If each is a basket of items, give `shape="baskets"`.'
-        )
+        raise InputError(f"The rows, such as {tuple(filled[0])!r:.80}, {UNNAMED_LINES}")
     return rows
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from itertools import groupby, takewhile
 from typing import Any, NamedTuple
 
@@ -10,18 +9,17 @@ import polars as pl
 
 from huim.readers.formats.cells import stacked
 from huim.readers.formats.nested import names_items
+from huim.readers.formats.patterns import FIGURES, is_order_id, looks_like_lines
 from huim.readers.formats.table import SAMPLE, Table
 from huim.readers.headers import distinct_headers, has_role, header_score
 from huim.readers.shapes.lists import QUANTITIES, SEPARATORS, separator_in, with_quantities
-from huim.readers.shapes.unfolded import OF_BASKETS, PADDING, Unfolded, is_order_id, without_padding
+from huim.readers.shapes.unfolded import OF_BASKETS, PADDING, Unfolded, without_padding
 from huim.support.wording import listed
 from huim.values.distinct import per_distinct
 
 Row = list[str]
 
 _WHOLE = re.compile(r"[0-9]+(?:\.0)?")
-_FIGURES = re.compile(r"\W*[0-9][-0-9.,:/ T]*\W*")
-"""A number, an amount or a date."""
 _PADDING = re.compile(rf"(?i){PADDING}|unnamed: [0-9]+")
 
 
@@ -192,7 +190,7 @@ def _shows_baskets(rows: list[Row], header: Row, leading: list[Row]) -> bool:
         for place, cell in enumerate(row):
             places[cell].add(place)
     is_shared = 5 * sum(len(places[cell]) > 1 for cell in cells) >= len(cells)
-    figures = [cell for cell in cells if _FIGURES.fullmatch(cell)]
+    figures = [cell for cell in cells if FIGURES.fullmatch(cell)]
     if 2 * len(figures) < len(cells):
         is_ragged = len(lengths) >= 3 and min(lengths) <= 2 and not any(map(str.isalpha, header))
         return is_ragged or (is_shared and any(len(places[row[0]]) > 1 for row in rows if row))
@@ -203,18 +201,3 @@ def _shows_baskets(rows: list[Row], header: Row, leading: list[Row]) -> bool:
         return False
     is_grouped = min(lengths) > 1 and is_order_id([row[0] for row in rows if row])
     return len(lengths) >= 3 + is_grouped or (len(lengths) == 2 and is_shared and not is_grouped)
-
-
-def looks_like_lines(rows: Sequence[Row]) -> bool:
-    """Whether rows have a column of words beside one of figures, or begin with an order's id."""
-    rows = [row for row in rows if len(row) > 1]
-    columns = list(zip(*rows, strict=False))
-    if len(rows) < 2 or len(columns) < 2:
-        return False
-    shares = [sum(bool(_FIGURES.fullmatch(cell)) for cell in column) / len(column) for column in columns]
-    if max(shares) > 0.9 and min(shares) < 0.1:
-        return True
-    is_even = len(set(map(len, rows))) == 1 and len(columns) <= 12
-    return (
-        is_even and is_order_id(columns[0]) and any(not set(columns[0]) & set(other) for other in columns[1:])
-    )

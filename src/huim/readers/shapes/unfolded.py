@@ -1,8 +1,6 @@
 """What each shape is unfolded into, and what the shapes share."""
 
-import re
 from collections.abc import Callable, Sequence
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -85,13 +83,6 @@ def without_padding(column: pl.Series) -> pl.Series:
     """Return cells as trimmed text, with null for what only fills a short row."""
     text = trimmed(column)
     return text.set(matches(text, PADDING), None)
-
-
-def is_order_id(column: Sequence[Any]) -> bool:
-    """Whether several values each fill one run of rows, as the ids of orders with some lines each do."""
-    runs = [str(value) for value, _ in groupby(column)]
-    is_grouped = 3 <= len(runs) == len(set(runs)) <= 0.75 * len(column)
-    return is_grouped and all(re.search("[0-9]", value) for value in runs)
 
 
 def row_numbers(height: int) -> pl.Series:
