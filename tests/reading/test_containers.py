@@ -108,7 +108,7 @@ def test_baskets_in_a_workbook(read):
     ("texts", "total"), [(["3,10", "1.250"], "1256.225"), (["3.10"], "6.225"), (["€3"], "6.125")]
 )
 def test_a_number_cell_stays_that_number(read, texts, total):
-    rows = [[1, f"item {n}", 1, price] for n, price in enumerate([1.125, 2, *texts])]
+    rows = [[n, f"item {n}", 1, price] for n, price in enumerate([1.125, 2, *texts])]
     two_sheets = workbook(A=[HEADER, *rows[:2]], B=[HEADER, *rows[2:]])
     assert read(workbook(Sales=[HEADER, *rows])).total_utility == Decimal(total)
     assert read(two_sheets, sheet=["A", "B"]).total_utility == Decimal(total)

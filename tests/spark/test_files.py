@@ -48,6 +48,7 @@ def test_times_in_nanoseconds(spark, tmp_path):
         (['order,item,price,note\n1,b,2,"gift\n2,c,4,\n3,d,8,"card"\n'], "must close"),
         (["order,item,price\n1,a,1,\n1,b,2,50\n"], "more fields"),
         (["order,item,qty,price\n1,a,1,2\n", "order,item,price,qty\n2,a,2,1\n"], "same columns"),
+        (["order,item,price\n1,a,1\n1,b,2\n2,a,1\n"] * 2, "file"),
         (['order,items\n1,"a,b"\n2,"b,c"\n'], "table of order lines"),
     ],
 )

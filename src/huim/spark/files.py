@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import os
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -59,7 +60,12 @@ def read_path(session: SparkSession, path: str, options: ReadOptions) -> SparkTr
     with spark_errors():
         frame = _parquet(session, path, options) if is_parquet else _csv(text, path, head, options)
         _refuse_shapes(frame, path, options)
-    data = read_rows(frame, options, text_labels=not is_parquet)
+    file = None
+    if not is_parquet and len(files := text.inputFiles()) > 1:
+        # Files may repeat each other's orders, or number their own from the start.
+        file, folder = distinct_headers([*frame.columns, "file"])[-1], os.path.commonprefix(files).rfind("/")
+        frame = frame.withColumn(file, sql.input_file_name().substr(folder + 2, 1000))
+    data = read_rows(frame, options, text_labels=not is_parquet, file=file)
     texts = (column for column in (data.catalogue.labels, data.catalogue.names) if column is not None)
     if not (is_parquet or options.get("encoding")) and any(t.str.contains(UNDECODED).any() for t in texts):
         raise InputError(f'{path} is not in UTF-8. Give its encoding, such as `encoding="cp1252"`.')

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -33,7 +33,7 @@ def read_table(table: Table, options: ReadOptions) -> Transactions:
     if unfolded:
         return read_unfolded(unfolded, options, table)
     try:
-        return _told(read_sales(table, options), table, {})
+        return read_sales(table, options)
     except InputError as error:
         is_lines = options.get("item") or any(has_role(h, "code", "name", *AMOUNTS) for h in table.headers)
         if is_lines or options.get("shape"):
@@ -96,16 +96,13 @@ def read_unfolded(unfolded: Unfolded, options: ReadOptions, source: Table | None
         notes=lambda: [*source.notes(), unfolded.note],
         keywords={**source.keywords, "shape": unfolded.shape},
     )
-    data = _told(read_sales(table, cast(ReadOptions, {**options, **given})), table, given)
-    return _with_empty_baskets(data, unfolded, about, given.get("order") == names[-1])
-
-
-def _told(data: Transactions, table: Table, given: dict[str, Any]) -> Transactions:
-    """Record what was decided about the source. The keywords that follow from its shape need no saving."""
-    assert data.reading
-    keywords = {k: v for k, v in data.reading.keywords.items() if k not in given} | dict(table.keywords)
-    notes = tuple(dict.fromkeys([*table.notes(), *data.notes]))
-    return replace(data, notes=notes, reading=replace(data.reading, keywords=keywords))
+    data = read_sales(table, cast(ReadOptions, {**options, **given}))
+    data = _with_empty_baskets(data, unfolded, about, given.get("order") == names[-1])
+    if data.reading is None:
+        return data
+    # What follows from the shape is not saved: next week's table may need another column for it.
+    keywords = {name: value for name, value in data.reading.keywords.items() if name not in given}
+    return replace(data, reading=replace(data.reading, keywords=keywords))
 
 
 def _with_empty_baskets(
