@@ -243,8 +243,8 @@ def test_other_columns_describe_the_baskets(read):
 
 
 def test_a_saved_reading_reads_the_same(tmp_path):
+    keywords = huim.read(save(tmp_path, ONE_OF_EACH["one-hot 1"])).reading.keywords
     path = save(tmp_path, WITH_QUANTITIES["matrix"])
-    keywords = huim.read(path).reading.keywords
     assert keywords["shape"] == "matrix"
     assert baskets(huim.read(path, **keywords)) == BOUGHT
 

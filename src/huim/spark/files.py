@@ -3,7 +3,7 @@
 import codecs
 import csv
 import io
-import os
+import posixpath
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -63,8 +63,9 @@ def read_path(session: SparkSession, path: str, options: ReadOptions) -> SparkTr
     file = None
     if not is_parquet and len(files := text.inputFiles()) > 1:
         # Files may repeat each other's orders, or number their own from the start.
-        file, folder = distinct_headers([*frame.columns, "file"])[-1], os.path.commonprefix(files).rfind("/")
-        frame = frame.withColumn(file, sql.input_file_name().substr(folder + 2, 1000))
+        file, folder = distinct_headers([*frame.columns, "file"])[-1], posixpath.commonpath(files)
+        depth = max(posixpath.normpath(one).removeprefix(folder).count("/") for one in files)
+        frame = frame.withColumn(file, sql.substring_index(sql.input_file_name(), "/", -depth))
     data = read_rows(frame, options, text_labels=not is_parquet, file=file)
     texts = (column for column in (data.catalogue.labels, data.catalogue.names) if column is not None)
     if not (is_parquet or options.get("encoding")) and any(t.str.contains(UNDECODED).any() for t in texts):

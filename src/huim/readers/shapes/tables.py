@@ -101,7 +101,9 @@ def read_unfolded(unfolded: Unfolded, options: ReadOptions, source: Table | None
     if data.reading is None:
         return data
     # What follows from the shape is not saved: next week's table may need another column for it.
-    keywords = {name: value for name, value in data.reading.keywords.items() if name not in given}
+    keywords = {
+        k: v for k, v in data.reading.keywords.items() if k not in given and (k, v) != ("quantity", "")
+    }
     return replace(data, reading=replace(data.reading, keywords=keywords))
 
 
