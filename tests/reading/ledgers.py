@@ -44,7 +44,10 @@ WORDS = {
     "stock": "In Stock|Bestand|Stock|Stock|Estoque|Giacenza|Voorraad",
     "line": "Line No|Pos.|Ligne|Línea|Linha|Riga|Regel",
 }  # fmt: skip
-GOODS = "Tea|Jam|Rye Bread|Port|Soap|Rice 1kg|Olive Oil|Chicken Tenders|Honey|Taxi Toy|Oat Milk|Disc".split("|")
+GOODS = "Tea|Jam|Rye Bread|Port|Soap|Rice 1kg|Olive Oil|Chicken Tenders|Honey|Taxi Toy|Oat Milk|Disc".split(
+    "|"
+)
+OF_ORDERS = ("order", "first", "row")
 CENT = Decimal("0.01")
 
 
@@ -72,9 +75,13 @@ def export(seed):
         goods[name] = price, cents(price * rng.randint(30, 80) / 100), Decimal(str(rng.choice(rates)))
     rows, total, baskets = [], Decimal(0), 0
     for number in range(rng.choice([15, 40, 80])):
-        kind = rng.choices(["sale", "return", "cancelled"], [10, bool(layout["returns"]), bool(layout["cancelled"])])[0]
+        kind = rng.choices(
+            ["sale", "return", "cancelled"], [10, bool(layout["returns"]), bool(layout["cancelled"])]
+        )[0]
         lines, earned = order_rows(rng, layout, say, goods, kind)
-        rows += [row | {"order": f"R{1000 + number}", "date": f"2025-03-{1 + number // 3:02}"} for row in lines]
+        rows += [
+            row | {"order": f"R{1000 + number}", "date": f"2025-03-{1 + number // 3:02}"} for row in lines
+        ]
         total, baskets = total + earned * (kind != "cancelled"), baskets + (kind != "cancelled")
     return Export(written(rng, layout, say, rows, language), total, len(rows) * CENT / 2, baskets)
 
@@ -100,6 +107,8 @@ def choose_layout(rng):
     }  # fmt: skip
     if "shelf price" in layout["amounts"]:
         layout |= {"tax": {"rate"}, "discount": None}
+    if layout["amounts"] == {"total"} and layout["tax"] == {"rate"} and layout["discount"] in OF_ORDERS:
+        layout["discount"] = None  # Nothing would say whether it is with tax.
     layout["is ledger"] &= "net" in layout["amounts"] and layout["returns"] in (None, "type")
     return layout
 
@@ -112,7 +121,7 @@ def order_rows(rng, layout, say, goods, kind):
         shelf, gross = cents(price * (1 + rate / 100)), price * quantity
         if "shelf price" in layout["amounts"]:
             gross = cents(shelf * quantity / (1 + rate / 100))
-        percent = rng.choice([0, 0, 5, 10, 20, 25]) if form not in (None, "order", "first", "row") else 0
+        percent = rng.choice([0, 0, 5, 10, 20, 25]) if form not in (None, *OF_ORDERS) else 0
         off = cents(gross * percent / 100)
         tax = cents((gross - off) * rate / 100)
         shipping = Decimal(rng.choice(["0", "2.50", "4.99"])) if layout["shipping"] == "column" else 0
@@ -124,7 +133,7 @@ def order_rows(rng, layout, say, goods, kind):
         rows.append(row | {"points": rng.randrange(50), "stock": rng.randrange(200)})
         earned += gross - off - cost * quantity * bool(layout["cost"])
         paid += row["total"]
-    is_off = form in ("order", "first", "row") and kind != "return" and rng.random() < 0.5
+    is_off = form in OF_ORDERS and kind != "return" and rng.random() < 0.5
     off = min(cents(sum(row["net"] for row in rows) / 2), Decimal(rng.choice(["1.25", "2", "5"]))) * is_off
     for row in rows:
         row |= {"order off": off if form == "order" or row is rows[0] else "", "order total": paid - off}
@@ -145,23 +154,53 @@ def order_rows(rng, layout, say, goods, kind):
     if layout["shipping"] == "row":
         rows.append(other("postage", Decimal("4.90")))
     marks = {"status": say["cancelled" if kind == "cancelled" else "done"]}
-    marks |= {"void": say["yes" if kind == "cancelled" else "no"], "type": say["return" if kind == "return" else "sale"]}
+    marks |= {
+        "void": say["yes" if kind == "cancelled" else "no"],
+        "type": say["return" if kind == "return" else "sale"],
+    }
     return [row | marks for row in rows], (off - earned if kind == "return" else earned - off)
 
 
 def as_return(row, layout):
-    money = ("price", "shelf price", "gross", "net", "total", "tax", "off", "discount", "line cost", "order total")
+    money = (
+        "price",
+        "shelf price",
+        "gross",
+        "net",
+        "total",
+        "tax",
+        "off",
+        "discount",
+        "line cost",
+        "order total",
+    )
     negative = {"quantity": ("quantity",), "money": money, "both": ("quantity", *money), "type": ()}
     return row | {key: -row[key] for key in negative[layout["returns"]]}
 
 
 def written(rng, layout, say, rows, language):
     discounts = {"percent": ["percent"], "fraction": ["percent"], "off": ["off"], "negative": ["off"]}
-    discounts |= {"bare": ["discount"], "both": ["percent", "off"], "order": ["order off"], "first": ["order off"]}
-    columns = {"order", "item", "date", "quantity", *layout["amounts"], *layout["decoys"], *(layout["tax"] or ())}
+    discounts |= {
+        "bare": ["discount"],
+        "both": ["percent", "off"],
+        "order": ["order off"],
+        "first": ["order off"],
+    }
+    columns = {
+        "order",
+        "item",
+        "date",
+        "quantity",
+        *layout["amounts"],
+        *layout["decoys"],
+        *(layout["tax"] or ()),
+    }
     columns |= {*discounts.get(layout["discount"], ()), layout["cancelled"]}
     columns |= {"line cost" if layout["cost"] == "negative" else layout["cost"]}
-    columns |= {"type" if layout["returns"] == "type" else None, "shipping" if layout["shipping"] == "column" else None}
+    columns |= {
+        "type" if layout["returns"] == "type" else None,
+        "shipping" if layout["shipping"] == "column" else None,
+    }
     columns = sorted(columns - {None})
     rng.shuffle(columns)
     has_commas = language > 0 and rng.random() < 0.7
@@ -170,5 +209,7 @@ def written(rng, layout, say, rows, language):
     writer.writerow(spell(say[column]) for column in columns)
     for row in rows:
         cells = (row.get(column, "") for column in columns)
-        writer.writerow(str(c).replace(".", ",") if has_commas and isinstance(c, Decimal) else c for c in cells)
+        writer.writerow(
+            str(c).replace(".", ",") if has_commas and isinstance(c, Decimal) else c for c in cells
+        )
     return text.getvalue()

@@ -6,8 +6,6 @@ import os
 import re
 from decimal import Decimal
 
-import pytest
-
 import huim
 from tests.reading.ledgers import export
 
@@ -43,7 +41,6 @@ def is_read_unasked(seed):
     return True
 
 
-@pytest.mark.xfail(reason="an order discount beside a net total is misread")
 def test_no_layout_is_silently_wrong_and_few_are_asked_about():
     unasked = sum(map(is_read_unasked, SEEDS))
     print(f"{unasked:,} of {len(SEEDS):,} layouts were read with no question")

@@ -22,6 +22,7 @@ _PARTS = (
     r"^(?<before>[^0-9.,]*)(?<digits>[0-9.,](?:[0-9.,' ]*[0-9.,])?(?:[eE][-+]?[0-9]{1,3})?)(?<after>[^0-9]*)$"
 )
 _SIMPLE = r"-?[0-9]+(?:\.[0-9]+)?"
+_WITH_CENTS = r"-?[0-9]+(?:,[0-9]{1,2})?"
 _OPEN = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
 
 # What may stand around the digits `N`, once the currency `¤` is taken out, and what it multiplies them by.
@@ -55,6 +56,8 @@ def decimal_mark(values: pl.Series) -> str | None:
     if matches(text, _SIMPLE).sum() == text.count():
         dotted = text.filter(text.str.contains(".", literal=True))
         return None if matches(dotted, "-?" + _OPEN).all() else "."
+    if matches(text, _WITH_CENTS).sum() == text.count():
+        return ","
     digits, _ = _split(text)
     dots, commas = (int(matches(digits, _digits_pattern(mark)).sum()) for mark in ".,")
     if dots != commas:
@@ -79,6 +82,8 @@ def parse(values: pl.Series, mark: str | None = None, *, percent: bool = False) 
     mark = mark or decimal_mark(text)
     if matches(text, _SIMPLE if mark == "." else "-?[0-9]+").sum() == text.count():
         return text.cast(EXACT, strict=False)
+    if mark == "," and matches(text, _WITH_CENTS).sum() == text.count():
+        return text.str.replace(",", ".", literal=True).cast(EXACT, strict=False)
     digits, frame = _split(text)
     valid = matches(digits, _digits_pattern(mark or "."))
     if mark is None:

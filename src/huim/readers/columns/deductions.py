@@ -220,7 +220,7 @@ class Deductions:
             return []
         tax = sum(map(evidence.sizes, sums), np.zeros(len(net)))
         is_included = self.includes_tax(start, net, tax, terms[0].column, rates[0] if rates else None)
-        if is_included is None and len(start.linked) <= 1 and self._says(start, "total paid"):
+        if is_included is None and len(start.linked) <= 1 and self._says(start, "total paid gross"):
             raise ask(
                 f"{start.base.column!r} could be with or without {terms[0].column!r}.",
                 ("If it includes the tax", {terms[0].keyword: sums or rates[0]}),
@@ -236,19 +236,20 @@ class Deductions:
         """Tell from the headers, or from which way gives real rates. None means that nothing tells."""
         if self._says(start, "untaxed"):
             return False
-        if self._says(start, "taxed") or self.chooser.says(column, "taxed"):
-            return True
         if rate and tax.any():
             term, rows = [Term("tax_rate", rate)], tax > 0
             inside = agree((net - self.lines.less(net, term))[rows], tax[rows])
             if inside != agree((self.lines.restored(net, term) - net)[rows], tax[rows]):
                 return inside
         inside_fit, on_top_fit = rate_fit(net - tax, tax, vat_only=True), rate_fit(net, tax)
-        if max(inside_fit, on_top_fit) >= 0.9 and abs(inside_fit - on_top_fit) > 0.1:
+        is_stated = self._says(start, "taxed") or self.chooser.says(column, "taxed")
+        if max(inside_fit, on_top_fit) >= 0.9 and abs(inside_fit - on_top_fit) > (0.5 if is_stated else 0.1):
             return inside_fit > on_top_fit
+        if is_stated:
+            return True
         if self._says(start, "net"):
             return False
-        return True if self._says(start, "gross") and not self.columns["discount"] else None
+        return False if self._says(start, "gross") and self.columns["discount"] else None
 
     def is_rate(self, column: str) -> bool:
         forms = [form.keyword for form in self.forms("tax", column)]

@@ -1,5 +1,7 @@
 """What a sample of whole orders says about its columns, where their headers are not enough."""
 
+import re
+
 import numpy as np
 import numpy.typing as npt
 import polars as pl
@@ -8,7 +10,7 @@ from huim.readers.columns.numbers import without_units
 from huim.readers.headers import MONEY_ROLES, has_role
 from huim.support.arrays import Codes, Flags
 from huim.values import amounts
-from huim.values.distinct import distinct_values, gather, is_text, matches, trimmed
+from huim.values.distinct import BLANKS, is_text
 from huim.values.labels import NO_VALUE
 
 Floats = npt.NDArray[np.float64]
@@ -16,6 +18,8 @@ Floats = npt.NDArray[np.float64]
 
 CENT = 0.0101
 NEARLY_ALL = 0.9
+_BLANK = re.compile(f"{NO_VALUE}|na|", re.IGNORECASE)
+_PLAIN = {mark: re.compile(f"-?[0-9]+(?:[{mark}][0-9]+)?") for mark in ".,"}
 
 
 class Evidence:
@@ -25,7 +29,7 @@ class Evidence:
         self.rows, self.decimal = rows, decimal
         _, self.firsts, self.orders = np.unique(orders, return_index=True, return_inverse=True)
         self.n_orders = len(self.firsts)
-        self._distinct: dict[str, tuple[pl.Series, Codes]] = {}
+        self._distinct: dict[str, tuple[list[str], Codes]] = {}
         self._numbers: dict[str, Floats] = {}
         self._marks: dict[str, str | None] = {}
 
@@ -37,27 +41,39 @@ class Evidence:
             return self
         some = Evidence(self.rows.filter(chosen), self.orders[chosen].astype(np.int32), self.decimal)
         some._numbers = {column: numbers[chosen] for column, numbers in self._numbers.items()}
+        some._marks = self._marks
+        for column, (texts, codes) in self._distinct.items():
+            present, places = np.unique(np.append(codes[chosen], -1), return_inverse=True)
+            some._distinct[column] = [texts[code] for code in present[1:]], places[:-1].astype(np.int32) - 1
         return some
 
-    def _values(self, column: str) -> tuple[pl.Series, Codes]:
+    def _values(self, column: str) -> tuple[list[str], Codes]:
+        """Return a column's distinct texts, and each row's place among them, or -1 for any kind of blank.
+
+        A sample is small, so plain Python is quicker here than the many calls that Polars would take.
+        """
         if column not in self._distinct:
-            values, codes = distinct_values(self.rows[column])
-            text = pl.Series(dtype=pl.String).clear(len(values)) if _is_opaque(values) else trimmed(values)
-            self._distinct[column] = text.set(matches(text, f"{NO_VALUE}|na"), None), codes
+            values = self.rows[column]
+            cells = [None] * len(values) if _is_opaque(values) else values.cast(pl.String).to_list()
+            texts: dict[str, int] = {}
+            places = {}
+            for cell in dict.fromkeys(cells):
+                text = (cell or "").strip(BLANKS)
+                places[cell] = -1 if _BLANK.fullmatch(text) else texts.setdefault(text, len(texts))
+            self._distinct[column] = list(texts), np.fromiter(map(places.get, cells), np.int32, len(cells))
         return self._distinct[column]
 
-    def text(self, column: str) -> pl.Series:
-        """Return a column as text, with null for every kind of blank."""
-        return gather(*self._values(column))
+    def texts(self, column: str) -> list[str]:
+        """Return a column's distinct texts, in the order of their `codes`."""
+        return self._values(column)[0]
 
     def distinct(self, column: str) -> pl.Series:
-        return self._values(column)[0] if is_text(self.rows[column]) else self.rows[column].unique()
+        values = self.rows[column]
+        return pl.Series(column, self.texts(column), pl.String) if is_text(values) else values.unique()
 
     def codes(self, column: str) -> Codes:
         """Number a column's values, with -1 for a blank."""
-        values, codes = self._values(column)
-        numbers: Codes = np.where(values.is_null().to_numpy(), -1, distinct_values(values)[1])
-        return numbers[codes]
+        return self._values(column)[1]
 
     def mark(self, column: str) -> str | None:
         """Return the decimal mark. A column that leaves it open, as `1.250` does, goes by the others."""
@@ -71,30 +87,47 @@ class Evidence:
 
     def _own_mark(self, column: str) -> str | None:
         if column not in self._marks:
-            self._marks[column] = amounts.decimal_mark(without_units(self.distinct(column)))
+            has_mark = self.has(column, "[.,]")
+            self._marks[column] = amounts.decimal_mark(self._without_units(column)) if has_mark else None
         return self._marks[column]
+
+    def _without_units(self, column: str) -> pl.Series:
+        values = self.distinct(column)
+        return without_units(values) if self.has(column, "[a-zA-Z]") else values
 
     def numbers(self, column: str) -> Floats:
         if column not in self._numbers:
             if self.rows[column].dtype.is_numeric():
                 numbers = self.rows[column].cast(pl.Float64).to_numpy()
             else:
-                values, codes = self._values(column)
-                exact = amounts.parse(without_units(values), self.mark(column) or ".", percent=True)
-                numbers = exact.cast(pl.Float64).to_numpy()[codes]
+                numbers = np.append(self._parsed(column), np.nan)[self.codes(column)]
             self._numbers[column] = np.where(np.isfinite(numbers), numbers, np.nan)
         return self._numbers[column]
+
+    def _parsed(self, column: str) -> Floats:
+        texts = self.texts(column)
+        if not is_text(self.rows[column]) or not self.has(column, "[0-9]"):
+            return np.full(len(texts), np.nan)
+        mark = self.mark(column) or "."
+        if all(map(_PLAIN[mark].fullmatch, texts)):
+            return np.array([float(text.replace(mark, ".")) for text in texts])
+        return amounts.parse(self._without_units(column), mark, percent=True).cast(pl.Float64).to_numpy()
 
     def sizes(self, column: str) -> Floats:
         """Return a column's numbers without their signs, and with zero for a blank."""
         return np.nan_to_num(np.abs(self.numbers(column)))
 
     def filled(self, column: str) -> Flags:
-        values, codes = self._values(column)
-        return values.is_not_null().to_numpy()[codes]
+        return (
+            np.isfinite(self.numbers(column))
+            if self.rows[column].dtype.is_numeric()
+            else self.codes(column) >= 0
+        )
 
     def is_empty(self, column: str) -> bool:
-        return not self.filled(column).any()
+        if self.rows[column].dtype.is_numeric():
+            return bool(np.isnan(self.numbers(column)).all())
+        return not self.texts(column)
 
     def is_numeric(self, column: str) -> bool:
         return bool(2 * np.isfinite(self.numbers(column)).sum() > self.filled(column).sum())
@@ -104,7 +137,7 @@ class Evidence:
 
     def has(self, column: str, pattern: str) -> bool:
         """Whether any value has this pattern in it."""
-        return bool(self._values(column)[0].str.contains(pattern).any())
+        return any(map(re.compile(pattern).search, self.texts(column)))
 
     def same_labels(self, left: str, right: str) -> bool:
         return one_to_one(self.codes(left), self.codes(right))
@@ -119,12 +152,12 @@ class Evidence:
         """Whether a column numbers the rows, through the table or within each order."""
         if len(self) < 2 or self.has(column, "^[A-Za-z]"):
             return False
-        numbers = self.text(column).str.strip_suffix(".0").cast(pl.Int64, strict=False)
-        if 10 * numbers.null_count() > len(numbers):
+        values = self.numbers(column)
+        if not mostly(np.isfinite(values)):
             return False
-        if numbers.drop_nulls().is_unique().all() and len(numbers) >= 100:
+        if len(self.texts(column)) == self.filled(column).sum() >= 100:
             return True
-        values, place = numbers.to_numpy(), self.running(np.ones(len(self)))
+        place = self.running(np.ones(len(self)))
         patterns = [np.diff(values) == 1]
         if self.n_orders < len(self):
             patterns += [values == start for start in (place - 1, place, 10 * place, 10_000 * place)]

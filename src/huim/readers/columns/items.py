@@ -1,10 +1,15 @@
 """Choosing the columns that say which item a line is, and what it is called."""
 
+import re
+
 from huim.errors import InputError
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import Evidence
 from huim.readers.headers import has_role
 from huim.support.wording import listed
+
+LETTER = r"[^\W\d_]"
+WORDED = re.compile(rf"^[^0-9]{{3,}}$|{LETTER}{{3}}.* |\s.*{LETTER}{{3}}")
 
 
 def choose_item(chooser: Chooser, evidence: Evidence) -> str:
@@ -50,10 +55,10 @@ def choose_names(chooser: Chooser, evidence: Evidence, item: str) -> tuple[str |
         return None, None
     plain = [h for h, key in chooser.keys.items() if key == {"name"} and h not in chooser.taken]
     names = [h for h in chooser.all("name") + plain if h != item and not evidence.is_empty(h)]
-    if has_role(item, "name") and not _is_bare(chooser, item) and evidence.has(item, r"\pL"):
+    if has_role(item, "name") and not _is_bare(chooser, item) and evidence.has(item, LETTER):
         return None, None
     is_product = has_role(item, "code", "name")
-    worded = sorted(names, key=lambda header: not evidence.has(header, r"\pL"))
+    worded = sorted(names, key=lambda header: not evidence.has(header, LETTER))
     name = next((h for h in worded if evidence.names(item, h, 0.6 if is_product else 0.9)), None)
     if name and has_role(item, "name") and not evidence.has(item, "[0-9]") and not chooser.says(name, "name"):
         name = None  # the item is a name already, and this is a longer description of it
@@ -63,6 +68,7 @@ def choose_names(chooser: Chooser, evidence: Evidence, item: str) -> tuple[str |
 
 def holds_names(evidence: Evidence, item: str) -> bool:
     """Whether the items are words that someone typed, and not codes."""
-    labels = evidence.text(item).drop_nulls().head(500)
-    worded = labels.str.contains(r"^[^0-9]{3,}$|\pL{3}.* |\s.*\pL{3}")
-    return not has_role(item, "code") and 2 * worded.sum() > len(labels)
+    labels = evidence.texts(item)[:500]
+    return not has_role(item, "code") and 2 * sum(bool(WORDED.search(label)) for label in labels) > len(
+        labels
+    )

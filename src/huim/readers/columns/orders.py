@@ -51,7 +51,12 @@ class OrderKey(NamedTuple):
 def codes_of(labels: pl.Series) -> Codes:
     """Number labels, with -1 for a null."""
     if isinstance(labels.dtype, pl.Enum):
-        return labels.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        physical = labels.to_physical()
+        return (
+            (physical.cast(pl.Int32).fill_null(-1) if labels.has_nulls() else physical)
+            .to_numpy()
+            .astype(np.int32)
+        )
     codes = distinct_values(labels)[1]
     return np.where(labels.is_null().to_numpy(), -1, codes) if labels.has_nulls() else codes
 
@@ -105,18 +110,29 @@ def _split(orders: Codes, values: Codes) -> Flags:
     return counts[counts > 0] > 1 if len(pairs) else counts > 1
 
 
+def _days(evidence: Evidence, column: str) -> Codes:
+    """Number a column's days, with -1 for a blank."""
+    codes = evidence.codes(column)
+    if not evidence.has(column, ":"):
+        return codes
+    days = distinct_values(day_text(pl.Series(evidence.texts(column))))[1]
+    return np.where(codes < 0, -1, days[codes])
+
+
 def check_restarts(chooser: Chooser, sales: Evidence, order: OrderKey, files: Sequence[str] = ()) -> None:
     """Refuse ids that start again in each store, day or file, since their baskets would be merged."""
     if not any(has_role(column, "order", "bare_id") for column in order.columns):
         return
     days = chooser.named.get("date") or [h for h in chooser.own("date") if not sales.is_empty(h)]
     parts = {header: sales.codes(header) for header in (*chooser.own("store"), *files)}
-    parts |= {header: codes_of(clean(day_text(sales.rows[header]))) for header in days[:1]}
+    parts |= {header: _days(sales, header) for header in days[:1]}
     orders = sales.orders.astype(np.int32)
     shares = {h: float(_split(orders, codes).mean()) for h, codes in parts.items() if h not in order.columns}
     for header in (
         chooser.own("customer")[:1] if max(shares.values(), default=0) <= PLAINLY_SPLIT / 10 else ()
     ):
+        if _split(orders, sales.codes(header)).mean() <= PLAINLY_SPLIT:
+            continue
         share = float(_split(orders, codes_of(customer_labels(sales.rows[header]))).mean())
         shares[header] = share if share > PLAINLY_SPLIT and header not in order.columns else 0
     split = [header for header, share in shares.items() if share > PLAINLY_SPLIT / 10]

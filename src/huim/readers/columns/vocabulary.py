@@ -50,15 +50,15 @@ WORDS = {
     # Numbers
     "quantity": """quantity qty qnty units pieces pcs items_sold total_items no_of_items number_of_items
         num_items item_count unit_count menge anzahl anz stück stk quantité qté qt cantidad cant unidades
-        uds quantidade qtd qtde quant quantità qtà pezzi aantal stuks hoeveelheid""",
+        uds quantidade qtd qtde q_tà quant quantità qtà pezzi aantal stuks hoeveelheid""",
     "count": "count case carton boxes",
     "weight": "weight kg lb lbs kilo litre liter gewicht poids peso",
     "pack": "pack size inhalt",
     "basis": "price_basis price_per_quantity preiseinheit",
     "unit": """unit each per einzel stückpreis pro je unitaire pu par unité unitario unidad por unidade stuk
         stuksprijs eenheid sold_for""",
-    "price": """price sold_for mrp msrp rrp preis stückpreis vk uvp prix pu tarif precio pvp preço prezzo
-        prijs stuksprijs external_utility""",
+    "price": """price prix_remisé sold_for mrp msrp rrp preis stückpreis vk uvp prix pu tarif precio pvp
+        preço prezzo prijs stuksprijs external_utility""",
     "rate": "rate",
     "amount": """amount amt value val betrag wert montant valeur importe monto valor vlr importo valore
         imponibile base_imponible bedrag waarde""",
@@ -74,8 +74,8 @@ WORDS = {
     "gross": "gross brutto brut bruto lordo",
     "list": """list regular original retail compare mrp msrp rrp uvp catalogue liste lista tabela listino
         catalogus advies""",
-    "discounted": "discounted final finale effective actual reduced rabattiert remisé scontato",
-    "taxed": "ttc pvp ivato",
+    "discounted": "discounted final finale effective actual reduced rabattiert prix_remisé scontato",
+    "taxed": "brutto ttc pvp ivato",
     "untaxed": "ht htva netto neto imponibile base_imponible pretax",
     "with": """incl inc including included inclusive with after inkl mit nach davon enthaltene avec après
         dont con incluido com incluído inclusa incluso dopo met inclusief na""",

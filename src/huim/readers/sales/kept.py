@@ -102,14 +102,12 @@ def choose_currency(
         [] if found or money in chooser.joined else chooser.named.get("currency", chooser.own("currency"))
     )
     for header in headers[:1]:
-        values = (
-            evidence.text(header).drop_nulls().rename("value").value_counts().sort("count", "value")["value"]
-        )
-        found = values.str.to_uppercase().unique(maintain_order=True).to_list()
+        found = list(dict.fromkeys(map(str.upper, evidence.texts(header))))
         if len(found) > 1 and not is_filtered:
+            usual = evidence.texts(header)[np.bincount(evidence.codes(header) + 1)[1:].argmax()]
             raise ask(
                 f"{header!r} has {listed(found)}, which cannot be added up.",
-                (f"To read only {values[-1]}", {"where": f"\"{header}\" = '{values[-1]}'"}),
+                (f"To read only {usual}", {"where": f"\"{header}\" = '{usual}'"}),
                 ("If the amounts have been converted", {"currency": ""}),
             )
     return found[0] if len(found) == 1 else None

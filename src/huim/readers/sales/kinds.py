@@ -137,20 +137,24 @@ def _label_kinds(labels: pl.Series) -> dict[int, str]:
     """Return the kinds in `LABELS` that some labels have, by position."""
     labels = labels.cast(pl.String)
     places = (labels.str.to_lowercase().str.contains_any(_telling_words())).arg_true()
-    kinds = {}
-    for place, label in zip(places.to_list(), labels.gather(places).to_list(), strict=True):
-        if len(label) <= LONGEST_LABEL and (kind := kind_of(label, LABELS)):
-            words = words_of(label)
-            if kind_of(" ".join(word for word in words if word not in AMBIGUOUS), LABELS):
-                kinds[place] = kind
-            elif kind == "discount" and len(words) <= 2:
-                kinds[place] = "offer"
-    return kinds
+    kinds = zip(places.to_list(), map(_label_kind, labels.gather(places).to_list()), strict=True)
+    return {place: kind for place, kind in kinds if kind}
+
+
+@functools.lru_cache(4096)
+def _label_kind(label: str) -> str:
+    if len(label) > LONGEST_LABEL or not (kind := kind_of(label, LABELS)):
+        return ""
+    words = words_of(label)
+    if kind_of(" ".join(word for word in words if word not in AMBIGUOUS), LABELS):
+        return kind
+    return "offer" if kind == "discount" and len(words) <= 2 else ""
 
 
 def choose_sorter(
     chooser: Chooser, evidence: Evidence, items: pl.Series, item: str, name: str | None, options: ReadOptions
-) -> Sorter:
+) -> tuple[Sorter, Kinds]:
+    """Return the sorter, and the kinds of the sample's rows."""
     headers = chooser.named.get("status", chooser.own("status"))
     statuses = tuple(filter(None, (_status(chooser, evidence, header) for header in headers)))
     named = [
@@ -163,12 +167,20 @@ def choose_sorter(
     ignored = {Kind.CANCELLED, Kind.REFUNDED} if options.get("cancelled") == "keep" else set()
     ignored |= {Kind.NON_SALE} if options.get("non_sales") == "keep" else set()
     sorter = Sorter(item, name, statuses, bool(values), frozenset(ignored))
-    labels = {item: items} | {s.column: evidence.text(s.column) for s in statuses if s.is_type}
-    return replace(sorter, proven=_sums(evidence, labels, values, sorter.kinds(evidence.rows, items)))
+    kinds = sorter.kinds(evidence.rows, items)
+    codes = codes_of(items)
+    names = items.dtype.categories.to_list() if isinstance(items.dtype, pl.Enum) else []
+    labels = {item: (names, codes)} if names else {}
+    labels |= {s.column: (evidence.texts(s.column), evidence.codes(s.column)) for s in statuses if s.is_type}
+    proven = _proven(evidence, labels, values, kinds)
+    if not proven:
+        return sorter, kinds
+    sorter = replace(sorter, proven=proven)
+    return sorter, sorter.kinds(evidence.rows, items)
 
 
 def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
-    says, values = chooser.says, evidence.text(header).drop_nulls().unique()
+    says, values = chooser.says, evidence.texts(header)
     is_named = "status" in chooser.named
     if says(header, "cancelled refunded return") or (is_named and not says(header, "status type")):
         if not set(np.unique(evidence.sizes(header))) <= {0, 1} and not says(header, "date"):
@@ -181,7 +193,7 @@ def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
         return None
     codes = evidence.codes(header)
     varies = evidence.varies(np.where(codes >= 0, codes, np.nan)).mean() > 0.02 if len(codes) else False
-    meanings = set(map(meaning_of, values.to_list()))
+    meanings = set(map(meaning_of, values))
     lists_payments = frozenset(["payment"]) in meanings and any(
         fits(m, "sales|order / item") for m in meanings
     )
@@ -189,8 +201,8 @@ def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
     return Status(header, is_type=is_type, of_lines=is_type and bool(varies or lists_payments))
 
 
-def _sums(
-    evidence: Evidence, labels: Mapping[str, pl.Series], values: list[str], kinds: Kinds
+def _proven(
+    evidence: Evidence, labels: Mapping[str, tuple[list[str], Codes]], values: list[str], kinds: Kinds
 ) -> dict[tuple[str, str], Kind]:
     """Find the labels whose rows repeat the rest of their order, and a `Total` or `Promo` that is goods."""
     proven: dict[tuple[str, str], Kind] = {}
@@ -202,23 +214,23 @@ def _sums(
         rest = np.abs(evidence.per_order(own * counted)[orders] - own * counted)
         equal |= (np.abs(np.abs(own) - rest) <= CENT) & (rest > 0)
         above |= (np.abs(own) >= rest / 2) & (rest > 0)
-    for column, texts in labels.items():
-        codes = codes_of(texts) + 1
-        size, n_equal = np.bincount(codes, minlength=1), np.bincount(codes, equal, minlength=1)
-        telling = np.bincount(codes, equal & (others >= 2), minlength=1)
-        is_sum = (telling >= 2) & (n_equal >= 0.9 * size) & (size >= 0.2 * evidence.n_orders)
-        for code in np.flatnonzero(is_sum[1:]) + 1:
-            proven[column, str(texts[int(np.argmax(codes == code))])] = Kind.NON_SALE
-    item, items = next(iter(labels.items()))
     is_positive = evidence.numbers(values[0]) > 0 if values else counted
-    for label in items.filter(kinds == Kind.OFFER).drop_nulls().unique().cast(pl.String):
-        if mostly(is_positive[(items.cast(pl.String) == label).fill_null(False).to_numpy()], 0.6):
-            proven[item, label] = Kind.SALE
-    for label in items.filter(kinds == Kind.NON_SALE).drop_nulls().unique().cast(pl.String):
-        rows = (items.cast(pl.String) == label).fill_null(False).to_numpy()
-        is_goods = 2 * rows.sum() <= evidence.n_orders and not mostly(above[rows], 0.7)
-        if is_goods and re.fullmatch(r"\w+", label) and kind_of(label, LABELS) == "total":
-            proven[item, label] = Kind.SALE
+    for column, (texts, codes) in labels.items():
+        size, n_equal, telling, n_above, n_positive, n_odd = (
+            np.bincount(codes + 1, flags, len(texts) + 1)[1:]
+            for flags in (None, equal, equal & (others >= 2), above, is_positive, kinds >= Kind.OFFER)
+        )
+        for code in np.flatnonzero((n_odd == size) & (size > 0)):
+            words, kind = words_of(texts[code]), _label_kind(texts[code])
+            is_rare = 2 * size[code] <= evidence.n_orders and n_above[code] < 0.7 * size[code]
+            if (kind == "offer" and n_positive[code] >= 0.6 * size[code]) or (
+                kind == "total" and is_rare and len(words) == 1
+            ):
+                proven[column, texts[code]] = Kind.SALE
+        for code in np.flatnonzero(
+            (telling >= 2) & (n_equal >= 0.9 * size) & (size >= 0.2 * evidence.n_orders)
+        ):
+            proven[column, texts[code]] = Kind.NON_SALE
     return proven
 
 

@@ -60,17 +60,19 @@ def make_plan(
     name, fallback = choose_names(chooser, evidence, item)
     labeller = Labeller(item, fallback, text_labels, holds_names(evidence, item))
     items = labeller.labels(evidence.rows)
-    sorter = choose_sorter(chooser, evidence, items, item, name, options)
+    sorter, kinds = choose_sorter(chooser, evidence, items, item, name, options)
     sparse = _sparse(evidence, [status.column for status in sorter.statuses], order)
     filters = replace(choose_filters(chooser, evidence, options), order_level=sparse)
-    kinds = sorter.kinds(filters.filled(evidence.rows, pl.Series(evidence.orders)), items)
+    if sparse:
+        kinds = sorter.kinds(filters.filled(evidence.rows, pl.Series(evidence.orders)), items)
 
     # The amounts are judged by the sales and returns alone.
-    is_line = items.is_not_null().to_numpy() & np.isin(kinds, (Kind.SALE, Kind.RETURN, Kind.REFUNDED))
-    is_line = is_line if is_line.any() else items.is_not_null().to_numpy()
+    codes = codes_of(items)
+    is_line = (codes >= 0) & np.isin(kinds, (Kind.SALE, Kind.RETURN, Kind.REFUNDED))
+    is_line = is_line if is_line.any() else codes >= 0
     lines = evidence.among(is_line)
     prices = None if (listing := options.get("prices")) is None else price_list(listing, options, item)
-    formula = MoneyChooser(chooser, lines, codes_of(items)[is_line]).formula(has_prices=prices is not None)
+    formula = MoneyChooser(chooser, lines, codes[is_line]).formula(has_prices=prices is not None)
     negated = negated_columns(chooser, lines, formula, kinds[is_line] != Kind.RETURN)
     pricer = Pricer(formula, _numbers(chooser, lines, formula, negated))
 
@@ -94,7 +96,7 @@ def make_plan(
         order=order,
         labeller=labeller,
         name=name,
-        sorter=with_reversals(sorter, evidence, codes_of(items), kinds, formula),
+        sorter=with_reversals(sorter, evidence, codes, kinds, formula),
         pricer=pricer,
         prices=prices,
         products=products,

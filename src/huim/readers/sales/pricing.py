@@ -11,6 +11,8 @@ from huim.values.amounts import EXACT
 from huim.values.units import MONEY, too_large
 
 CENTS = 2
+FEW_ROWS = 1000
+"""Up to here, parsing every value is quicker than finding the distinct ones."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,13 @@ class Pricer:
         - for each of `line_terms`, by its number, what it adds to the amount
         """
         try:
-            return self._price({c: self.numbers[c].read(rows) for c in self.columns}, kinds, prices)
+            return self._price({c: self._read(c, rows) for c in self.columns}, kinds, prices)
         except pl.exceptions.PolarsError:
             raise too_large(0) from None
+
+    def _read(self, column: str, rows: pl.DataFrame) -> pl.Series:
+        number = self.numbers[column]
+        return number.read(rows) if len(rows) > FEW_ROWS else number.parse(rows[column])
 
     def _price(
         self, numbers: dict[str, pl.Series], kinds: pl.Series, prices: pl.Series | None
