@@ -45,6 +45,6 @@ def _of_sales(chooser: Chooser, evidence: Evidence, columns: list[str], rows: Fl
         return []
     raise ask(
         f"{listed(negative)} is negative on {'most rows' if above else 'every row'}.",
-        ("If sales are written so", {"negated": negative}),
+        ("If sales are written so", {"negated": negative if len(negative) > 1 else negative[0]}),
         ("If these are returns", {"negated": ""}),
     )

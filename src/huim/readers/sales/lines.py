@@ -168,6 +168,11 @@ class _Batch:
             self._leave_out("non_sales", kinds == Kind.NON_SALE)
             undone = (kinds == Kind.CANCELLED) | (kinds == Kind.REFUNDED)
             self._leave_out("cancelled", undone & ~(returned & np.isin(kinds, list(plan.sorter.reversals))))
+        for join in plan.joins:
+            if join.column in self.rows:
+                keys = self.rows[join.column]
+                unmatched = (join.rows_for(self.rows).is_null() & keys.is_not_null()).to_numpy()
+                self.counts.add("unjoined", self.counts.times(unmatched & self.left), "amount")
         if self.unknown is not None:
             self.counts.add("unknown", self.counts.times(self.unknown & self.left), "amount")
 

@@ -42,11 +42,11 @@ def _tried(
             break
         try:
             try:
-                _, lines = read(cast(ReadOptions, {**options, **choice.keywords}))
+                plan, lines = read(cast(ReadOptions, {**options, **choice.keywords}))
             except OpenQuestionError as further:
                 tried += _tried(further, choice, options, read, depth - 1) if depth > 1 else []
             else:
-                tried += [choice._replace(outcome=_outcome(lines))] * (
+                tried += [choice._replace(outcome=_outcome(plan, lines))] * (
                     lines.tally["filtered"] <= len(lines.frame) or "where" not in keywords
                 )
         except HuimError as error:
@@ -56,7 +56,8 @@ def _tried(
     return tried
 
 
-def _outcome(lines: Lines) -> str:
+def _outcome(plan: Plan, lines: Lines) -> str:
     total = Decimal(lines.kept["amount"].sum())
-    shown = f"{total:,.2f}" if total == round(total, 2) else f"{total.normalize():,f}"
+    is_money = plan.utility_kind != "units" and total == round(total, 2)
+    shown = f"{total:,.2f}" if is_money else f"{total.normalize():,f}"
     return f": a total of {shown} in {counted(lines.kept['order'].n_unique(), 'basket')}"

@@ -34,6 +34,7 @@ LEFT_OUT = {
 }
 OTHERS = {
     "spread": "Spread {} of discounts over their orders.",
+    "unjoined": "`join` has no entry for {}.",
     "unknown": "`products` has no entry for {}.",
 }
 TERM_STEPS = {
