@@ -93,7 +93,10 @@ def test_totals(read, kind):
 
 
 QUESTIONS = {
-    "an unknown quantity": (table("Order,Item,Kpl,Price", "1,a,2,5", "1,b,1,3"), 'quantity="Kpl"`: a total of 13'),
+    "an unknown quantity": (
+        table("Order,Item,Kpl,Price", "1,a,2,5", "1,b,1,3"),
+        'quantity="Kpl"`: a total of 13',
+    ),
     "an unknown discount": (
         table("Order,Item,Qty,Price,Alennus", "1,a,1,5,0.75", "1,b,1,3,0"),
         'discount_amount="Alennus"`: a total of 7.25',
@@ -132,7 +135,9 @@ def test_an_order_discount_is_spread_to_the_cent_and_no_filter_moves_it(read):
     text = table("Order,Item,Price,Order Discount", "1,a,1,1", "1,b,1,1", "1,c,1,1")
     assert baskets(read(text)) == exact({"a": 0.67, "b": 0.66, "c": 0.67})
     assert baskets(read(text, where="Item = 'b'")) == exact({"b": 0.66})
-    assert baskets(read(table("Order,Item,Price", "1,a,3", "1,b,1", "1,Rabatt 25%,-1"))) == exact({"a": 2.25, "b": 0.75})
+    assert baskets(read(table("Order,Item,Price", "1,a,3", "1,b,1", "1,Rabatt 25%,-1"))) == exact(
+        {"a": 2.25, "b": 0.75}
+    )
 
 
 def test_the_steps_can_be_checked_against_the_books(read):
@@ -149,7 +154,9 @@ def test_the_steps_can_be_checked_against_the_books(read):
 
 def test_what_is_left_out_can_be_kept(read):
     text = table("Order,Status,Item,Amount", "1,Cancelled,a,1", "2,Paid,a,2", "2,Paid,Shipping,4")
-    totals = [read(text, **options).total_utility for options in ({}, {"cancelled": "keep"}, {"non_sales": "keep"})]
+    totals = [
+        read(text, **options).total_utility for options in ({}, {"cancelled": "keep"}, {"non_sales": "keep"})
+    ]
     assert totals == [2, 3, 6]
 
 
@@ -188,7 +195,17 @@ def test_names_are_merged_and_codes_are_not(read):
 
 
 def test_what_is_kept_is_found_by_header(read):
-    rows = ["1,01.03.2025,09:15,Eva,7,Tee,Heiß,2 €", "2,13.03.2025,17:40,Eva,8,Saft,Kalt,3 €", "2,13.03.2025,17:40,Eva,8,Eis,Kalt,1 €"]
-    data = read(table("Bon,Datum,Uhrzeit,Kassierer,Kundennr,Artikel,Warengruppe,Betrag", *rows), category=True)
+    rows = [
+        "1,01.03.2025,09:15,Eva,7,Tee,Heiß,2 €",
+        "2,13.03.2025,17:40,Eva,8,Saft,Kalt,3 €",
+        "2,13.03.2025,17:40,Eva,8,Eis,Kalt,1 €",
+    ]
+    data = read(
+        table("Bon,Datum,Uhrzeit,Kassierer,Kundennr,Artikel,Warengruppe,Betrag", *rows), category=True
+    )
     assert (data.reading.columns["customer"], list(data.split("hour"))) == ("Kundennr", [9, 17])
-    assert (data.catalogue.categories.columns, data.utility_kind, data.currency) == (["Warengruppe"], "revenue", "€")
+    assert (data.catalogue.categories.columns, data.utility_kind, data.currency) == (
+        ["Warengruppe"],
+        "revenue",
+        "€",
+    )

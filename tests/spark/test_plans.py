@@ -42,7 +42,9 @@ def test_order_discounts_and_cancelled_orders(spark):
 
 
 def test_repeated_line_ids(spark):
-    lines = pl.DataFrame({"line id": [1, 2, 3, 1], "order": [1, 1, 2, 1], "item": [*"abaa"], "amount": [1, 2, 3, 1]})
+    lines = pl.DataFrame(
+        {"line id": [1, 2, 3, 1], "order": [1, 1, 2, 1], "item": [*"abaa"], "amount": [1, 2, 3, 1]}
+    )
     with pytest.raises(huim.InputError, match='repeats="drop"'):
         huim.spark.read(spark.createDataFrame(lines.to_arrow()))
     assert assert_read_alike(spark, lines, repeats="drop").total_utility == 6

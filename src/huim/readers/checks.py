@@ -33,7 +33,7 @@ def _expected(keyword: str, value: Any) -> str | None:
         return " or ".join(map(repr, flag.choices))
     if keyword in TEXTS and not isinstance(value, str):
         return "text"
-    if flag.metavar in ("COLUMN", "SHEET"):
+    if flag.metavar in ("COLUMN", "SHEET") and not (keyword == "category" and value is True):
         names = as_list(value) if flag.repeated and not isinstance(value, Mapping) else [value]
         if not all(map(_is_name, names)):
             return f"a {flag.metavar.lower()}'s name" + ", or a list of them" * flag.repeated

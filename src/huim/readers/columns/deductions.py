@@ -121,7 +121,10 @@ class Deductions:
         if not distinct or self._says(start, "discounted") or (start.is_below_another and not settled):
             return [], of_orders
         forms = [likely[column] for column in distinct]
-        is_before = lines.steadier(gross, lines.restored(gross, [ways[0] for ways in forms]))
+        terms = [ways[0] for ways in forms]
+        is_before = self._is_taxed_after(gross, lines.less(gross, terms))
+        if is_before is None:
+            is_before = lines.steadier(gross, lines.restored(gross, terms))
         if is_before is None or (is_before and self._is_net_total(start)):
             is_before = self._is_before_by_header(start, forms)
         if not is_before:
@@ -129,6 +132,15 @@ class Deductions:
         for ways in forms:
             self._check_form(ways)
         return [ways[0] for ways in forms], of_orders
+
+    def _is_taxed_after(self, gross: Floats, less: Floats) -> bool | None:
+        """Tax is a real rate of what was paid, so it tells whether that is the lower amount."""
+        for column in (column for column in self.columns["tax"] if not self.is_rate(column)):
+            tax = np.where(gross - less > CENT, self.evidence.sizes(column), 0)
+            before, after = (max(rate_fit(paid, tax), rate_fit(paid - tax, tax)) for paid in (gross, less))
+            if np.count_nonzero(tax) >= 6 and max(before, after) >= 0.95 and abs(before - after) >= 0.3:
+                return after > before
+        return None
 
     def _restates(self, column: str, other: str, start: Start) -> bool:
         if self.are_alike(column, other):

@@ -215,6 +215,7 @@ def _proven(
         equal |= (np.abs(np.abs(own) - rest) <= CENT) & (rest > 0)
         above |= (np.abs(own) >= rest / 2) & (rest > 0)
     is_positive = evidence.numbers(values[0]) > 0 if values else counted
+    is_positive = is_positive | (evidence.per_order(is_positive) == 0)[orders]  # or part of a credit note
     for column, (texts, codes) in labels.items():
         size, n_equal, telling, n_above, n_positive, n_odd = (
             np.bincount(codes + 1, flags, len(texts) + 1)[1:]

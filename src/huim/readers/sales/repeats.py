@@ -82,7 +82,7 @@ def choose_repeats(
         return (
             distinct >= 0.97 * len(lines) > 0
             and len(np.unique(ids)) > 1
-            and not evidence.same_labels(header, item)
+            and (chooser.says(header, "id") or not evidence.same_labels(header, item))
         )
 
     return Repeats(tuple(columns), next(filter(tells_lines_apart, chooser.own("line_id")), None), file)
