@@ -1,4 +1,4 @@
-"""The definition of docs/bundles.md, by brute force. Baskets are dicts, and `customers` has None for a blank."""
+"""The definition of docs/bundles.md, by brute force. Baskets are dicts, and a blank customer is None."""
 
 import math
 from collections import Counter, defaultdict
@@ -101,7 +101,7 @@ class Shop:
 
         def passes(items, expected, most):
             count = len(self.holders(items))
-            return count >= max(min_support, 1.1 * expected) and self.p_value(items, expected) <= most
+            return count >= max(min_support, 1.25 * expected) and self.p_value(items, expected) <= most
 
         def is_link(items, item):
             most = level(2) ** 0.5 if len(items) == 2 else level(2)

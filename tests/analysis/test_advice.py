@@ -4,7 +4,8 @@ from tests.analysis.support import GROCERIES, answer
 
 def test_passengers_get_one_pointer_to_bundles():
     [note] = huim.mine(GROCERIES).advice()
-    assert "of the 100 best itemsets rest on chance" in note and "`huim.bundles`" in note
+    assert "of the 100 best itemsets rest on chance" in note
+    assert "`huim.bundles`" in note
 
 
 def test_real_bundles_get_none():

@@ -35,12 +35,14 @@ def test_one_option_keeps_the_other_defaults(sales):
 
 def test_the_result_is_itemsets_with_more_columns(sales, tmp_path):
     best = huim.bundles(sales)
-    assert isinstance(best, huim.Itemsets) and ("Pesto", "Parmesan", "Spaghetti") in best
+    assert isinstance(best, huim.Itemsets)
+    assert ("Pesto", "Parmesan", "Spaghetti") in best
     assert (best[2].count, best[2].typical_utility, best[2].customers) == (51, Decimal("5.40"), None)
     assert list(best[[3, 0]]) == [best[3], best[0]]
     assert list(best.filter("gain > 150", "bond > 0.25")) == [best[0]]
     assert best.measures().select(best.to_polars().columns).equals(best.to_polars())
-    assert best.to_polars(long=True).height == 21 and len(best.to_pandas()) == 6
+    assert best.to_polars(long=True).height == 21
+    assert len(best.to_pandas()) == 6
     assert best[:0].measures().schema == best.measures().schema
     assert best.advice() == []
     assert list(pickle.loads(pickle.dumps(best))) == list(best)
@@ -83,7 +85,8 @@ def test_holdout_finds_in_the_earlier_baskets_and_tests_in_the_later(sales, hold
 def test_without_dates_the_holdout_is_the_last_baskets():
     found = huim.bundles(PAIRS + background(), holdout=0.5)
     assert [(row.holdout_count, row.holds) for row in found] == [(0, False)]
-    assert len(found.later) == 315 and "the last ones" in found.notes[0]
+    assert len(found.later) == 315
+    assert "the last ones" in found.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +107,8 @@ def test_without_dates_the_holdout_is_the_last_baskets():
 )
 def test_when_nothing_passes_it_says_why(baskets, options, reason):
     found = huim.bundles(baskets, **options)
-    assert len(found) == 0 and reason in repr(found)
+    assert len(found) == 0
+    assert reason in repr(found)
     assert found.to_polars().columns == huim.bundles(background() + PAIRS).to_polars().columns
 
 
@@ -144,11 +148,13 @@ def test_bad_options_are_named(sales, options, message):
 def test_a_search_that_is_stopped_has_the_first_of_the_answer(sales, tmp_path):
     with pytest.raises(huim.LimitError, match="more than 2 bundles") as stop:
         huim.bundles(sales, max_results=2)
-    assert list(stop.value.partial) == list(huim.bundles(sales)[:2]) and not stop.value.partial.complete
+    assert list(stop.value.partial) == list(huim.bundles(sales)[:2])
+    assert not stop.value.partial.complete
     with pytest.raises(huim.LimitError, match="time_limit"):
         huim.bundles(sales, time_limit=1e-9)
     ran = run("bundles", GROCERIES, "--max-results", 2, "-o", tmp_path / "out.csv")
-    assert (ran.exit_code, list(tmp_path.iterdir())) == (3, []) and "INCOMPLETE" in ran.stderr
+    assert (ran.exit_code, list(tmp_path.iterdir())) == (3, [])
+    assert "INCOMPLETE" in ran.stderr
 
 
 def test_the_command_gives_what_python_does_and_fits_80_columns(monkeypatch):
@@ -156,14 +162,16 @@ def test_the_command_gives_what_python_does_and_fits_80_columns(monkeypatch):
     assert rows["gain"].to_list() == [row.gain for row in huim.bundles(GROCERIES, distinct=False)]
     monkeypatch.setattr("huim.cli.terminal.terminal_width", lambda err=False: 80)
     ran = run("bundles", GROCERIES, "--holdout", "50%")
-    assert max(map(len, ran.stdout.splitlines())) <= 80 and "held in the" in ran.stderr
+    assert max(map(len, ran.stdout.splitlines())) <= 80
+    assert "held in the" in ran.stderr
 
 
 def test_labels_and_groups_stay_text(tmp_path):
     baskets = background() + [dict.fromkeys(LABELS[2:], 1)] * 30
     as_sales(baskets, shop=[LABELS[3]] * 630).to_polars().write_csv(tmp_path / "sales.csv")
     text = run("bundles", tmp_path / "sales.csv", "--by", "shop").stdout
-    assert "\x1b[31m" not in text and text.count(r"\x1b[31mred") == 2
+    assert "\x1b[31m" not in text
+    assert text.count(r"\x1b[31mred") == 2
 
 
 @pytest.mark.parametrize(

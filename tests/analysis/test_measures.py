@@ -94,7 +94,7 @@ def test_the_measures_of_chance_equal_the_definition(seed):
             (expected, row["count"] / expected)
         )
         assert (row["p_value"], row["gain"]) == pytest.approx((p_value, shop.gain(items)), abs=1e-6)
-        assert row["may_be_chance"] == (p_value > 0.01 or row["count"] < 1.1 * expected)
+        assert row["may_be_chance"] == (p_value > 0.01 or row["count"] < 1.25 * expected)
 
 
 def test_a_long_itemset_is_expected_as_each_item_with_the_rest():

@@ -200,7 +200,8 @@ def test_people_see_items_of_one_name_apart_and_money_to_its_places():
         "revenue": ["$1.004", "$2.00"],
     }
     rules = huim.rules(pl.DataFrame(lines), name="product name", min_support=1)
-    assert "Mug (A)" in repr(rules) and " 3.00 " in repr(rules)
+    assert "Mug (A)" in repr(rules)
+    assert " 3.00 " in repr(rules)
     assert rules.summary(narrow=True)["rule"].sort().to_list() == ["Mug (A) => Mug (B)", "Mug (B) => Mug (A)"]
     assert repr(huim.explain(rules.transactions, ["A", "B"])).startswith("Mug (A) + Mug (B)\nUtility   3.00 ")
 

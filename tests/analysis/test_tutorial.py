@@ -14,12 +14,11 @@ DOCS = GROCERIES.parents[1] / "docs"
 
 @pytest.fixture(autouse=True)
 def in_a_copy_of_the_project(tmp_path, monkeypatch):
-    (tmp_path / "examples").mkdir()
-    shutil.copy(GROCERIES, tmp_path / "examples")
+    shutil.copytree(GROCERIES.parent, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "analysis.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "bundles.md", "analysis.md"])
 def test_the_python_prints_what_the_page_says(page):
     failed, attempted = doctest.testfile(
         str(DOCS / page), module_relative=False, optionflags=doctest.ELLIPSIS
@@ -28,7 +27,7 @@ def test_the_python_prints_what_the_page_says(page):
     assert failed == 0
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "analysis.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "bundles.md", "analysis.md"])
 def test_the_commands_run(page):
     lines = re.findall(r"^huim (\w+ examples/.*)$", (DOCS / page).read_text(), re.MULTILINE)
     assert lines

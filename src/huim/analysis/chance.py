@@ -13,8 +13,8 @@ from huim.support.arrays import Array, Ints, starts_of
 
 SIGNIFICANT = 0.01
 """The level for one itemset that was chosen beforehand."""
-LEAST_LIFT = 1.1
-"""Less is taken for chance: in large data a tiny excess is significant, and the bands are only a guide."""
+LEAST_LIFT = 1.25
+"""Less is taken for chance: for two best sellers in small baskets, the expected count can be a fifth too low."""
 
 
 class Scores(NamedTuple):

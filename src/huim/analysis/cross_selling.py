@@ -70,10 +70,11 @@ def recounted(rules: pl.DataFrame, transactions: Transactions) -> pl.DataFrame:
     catalogue = transactions.catalogue
     given, offered = (coded(rules[side], catalogue) for side in ("antecedents", "consequents"))
     starts, items = coded(rules["antecedents"].list.concat(rules["consequents"]), catalogue)
-    index = index_of(transactions, items)
-    scored = scores(index, starts, items)
-    earned = starts_of(scored.details.parts)
-    offered_utility = earned[starts[1:]] - earned[starts[:-1] + np.diff(given[0])]
+    owners = np.repeat(np.arange(rules.height), np.diff(starts))
+    is_offered = np.arange(len(items)) >= (starts[:-1] + np.diff(given[0]))[owners]
+    index, order = index_of(transactions, items), np.lexsort((items, owners))
+    scored = scores(index, starts, items[order])
+    offered_utility = np.diff(starts_of(scored.details.parts * is_offered[order])[starts])
     whole = Tally(scored.counts, scored.utilities)
     counts = Counts(whole, index.tally(*given), index.tally(*offered), offered_utility)
     with np.errstate(divide="ignore", invalid="ignore"):

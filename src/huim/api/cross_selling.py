@@ -97,8 +97,9 @@ def _best_with_rules(first: Itemsets, query: RuleQuery, for_mining: Mapping[str,
     notes = [] if len(rows) else ["No rule passes the filters. Loosen them."]
     if len(rows) < wanted and len(ranked) == asked:
         notes = [
-            f"No {'other ' * bool(len(rows))}rule passes in the itemsets that earn over {ranked[-1].utility:,}, "
-            "and those below are too many to try. To go on, give `min_utility`, or narrow with `min_support`."
+            f"No {'other ' * bool(len(rows))}rule passes in the itemsets that earn over "
+            f"{ranked[-1].utility:,}, and those below are too many to try. "
+            "To go on, give `min_utility`, or narrow with `min_support`."
         ]
     # With `top_k`, the options would ask for the best itemsets whether or not they have such a rule.
     stats = replace(

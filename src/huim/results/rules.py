@@ -53,18 +53,26 @@ class Rules(Result):
     notes: tuple[str, ...] = ()
     itemsets: Findings | None = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from huim.analysis.cross_selling import recounted
+
+        self.__dict__.update(state)
+        if "gain" not in self.frame.columns:  # Version 0.1 had no measures of chance.
+            self.__dict__["frame"] = recounted(self.frame, self.transactions)
+
     def summary(self, narrow: bool = False) -> pl.DataFrame:
         """Return the most telling columns, with display names. A narrow one has both sides in one column."""
         catalogue = self.transactions.catalogue
         sides = (coded(self.frame[side], catalogue) for side in ("antecedents", "consequents"))
         given, offered = (pl.lit(named(*side, captioned(catalogue))) for side in sides)
         frame, baskets = in_currency(self.frame, catalogue), pl.col("count").alias("baskets")
-        adjusted = pl.col("^adjusted_lift$")  # Rules that version 0.1 stored have none.
         if narrow:
             rule = as_listing(given) + " => " + as_listing(offered)
-            table = frame.select(baskets, "confidence", "lift", adjusted, "expected_utility", rule=rule)
-            return table.rename({"adjusted_lift": "adj. lift", "expected_utility": "expected"}, strict=False)
-        numbers = baskets, "confidence", "lift", adjusted, "utility", "expected_utility"
+            table = frame.select(
+                baskets, "confidence", "lift", "adjusted_lift", "expected_utility", rule=rule
+            )
+            return table.rename({"adjusted_lift": "adj. lift", "expected_utility": "expected"})
+        numbers = baskets, "confidence", "lift", "adjusted_lift", "utility", "expected_utility"
         return frame.select(given.alias("if_the_basket_has"), offered.alias("offer"), *numbers)
 
     @documented(ReadOptions)

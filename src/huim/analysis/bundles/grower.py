@@ -45,7 +45,7 @@ class Grower:
         """Of the basket that an average posting is in."""
 
     def grow(self, items: Codes, surprises: Array) -> Iterator[tuple[Codes, Array]]:
-        """Grow the branches that are the rows of `items`. Yield batches of the links' items, and the links."""
+        """Grow each row of `items`. Yield batches of the links' items, and the links."""
         goal, levels, length = self._goal, self._levels, items.shape[1]
         needs = (
             surprise_at(levels.of_link(length)),
