@@ -90,3 +90,9 @@ def test_errors(words, message):
     done = run(*words)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_across_keeps_the_categories_of_a_config(tmp_path):
+    (tmp_path / "shop.toml").write_text('category = ["Product", "Category"]')
+    offers = huim.offers(GROCERIES, config=tmp_path / "shop.toml", across="Category")
+    assert offers.transactions.catalogue.categories.columns == ["Product", "Category"]

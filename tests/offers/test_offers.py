@@ -103,7 +103,7 @@ def test_a_cart_is_more_than_its_items():
 def test_a_rare_item_falls_back_to_its_category_and_then_to_best_sellers():
     baskets = [{"assam": 3, "biscuits": 2}] * 5 + [{"soap": 2}] * 20 + [{"oolong": 4, "glue": 1}]
     kinds = {"assam": "Tea", "oolong": "Tea", "soap": "Home", "glue": "Home"}
-    rows = huim.offers(lines(baskets, category=kinds), category="category").recommend("oolong")
+    rows = huim.offers(lines(baskets, category=kinds)).recommend("oolong")
     assert rows.select("offer", "basis", "because").rows() == [
         ("assam", "category", "Tea"),
         ("biscuits", "category", "Tea"),

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
+from huim import readers
 from huim.analysis.bundles.holdout import halves, holdout_of
 from huim.analysis.offers.fees import fees_among
 from huim.analysis.offers.reasons import Reasons
@@ -20,7 +21,7 @@ from huim.options.offering import PER_ITEM, RANKS, AllOfferOptions, OfferOptions
 from huim.options.signatures import documented, one_of
 from huim.query import check
 from huim.query.numbers import whole_number
-from huim.readers import Source, read
+from huim.readers import Source
 from huim.results.offers import Offers
 from huim.support.arrays import Codes
 from huim.support.forks import fork_safe
@@ -59,7 +60,7 @@ def offers(source: Source, **options: Unpack[AllOfferOptions]) -> Offers:
     'Parmesan'
     """
     asked = checked(options)
-    return with_table(learned(read(source, reading_options(source, options)), asked))
+    return with_table(learned(readers.read(source, reading_options(source, options)), asked))
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,13 +78,13 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def reading_options(source: Source, options: Mapping[str, Any]) -> ReadOptions:
     """Return the options for reading, with the categories that `across` and the fallback need."""
-    reading: ReadOptions = those_of(ReadOptions, options)
+    reading = readers.checked(those_of(ReadOptions, options))
     if isinstance(source, Transactions) or "taxonomy" in reading:
         return reading
     named = [] if isinstance(reading.get("category"), bool) else as_list(reading.get("category"))
     if "across" in options and matching_column(named, str(options["across"])) is None:
         return {**reading, "category": [*named, options["across"]]}
-    return reading
+    return {"category": True, **reading}
 
 
 def learned(data: Transactions, asked: Mapping[str, Any]) -> Offers:
