@@ -50,7 +50,7 @@ def test_a_category_is_its_whole_path():
 
 @pytest.mark.parametrize("header", ["", "child,parent\n"])
 def test_a_taxonomy_may_be_uneven(tmp_path, header):
-    taxonomy = save(tmp_path, header + "tea,hot\nhot,drinks\ncola,drinks\n")
+    taxonomy = save(tmp_path, header + "tea,hot\nhot,drinks\ncola,drinks\nbun,N/A\n")
     sales = huim.read([["tea", "cola", "bun"]], taxonomy=taxonomy)
     assert sales.catalogue.categories.rows() == [(None, None), (None, "drinks"), ("hot", "drinks")]
 

@@ -18,6 +18,7 @@ ROWS = pl.DataFrame(
         "size": ["2,5", "10", "N/A", "1.000,00"],
         "till": [2, 10, 9, None],
         "zip": ["01234", "1234", "90210", "02"],
+        "flag": ["TRUE", "False", None, "true"],
         "ref": ["5", "C7", "12", "x"],
     }
 )
@@ -63,6 +64,11 @@ def test_dates(column, test, orders):
         ("stamp > 2024 AND stamp < '2025-03-31 22:00'", [1, 2]),
         ('EXTRACT(month FROM "Sold on") = 3', [2, 3]),
         ("clock >= '9:30'", [3, 4]),
+        (pl.col("clock") > datetime.time(9, 30), [3, 4]),
+        ("flag = true", [1, 4]),
+        ("flag", [1, 4]),
+        ("NOT flag", [2]),
+        ("stamp <= '2025-03-31' -- the first quarter", [1, 2, 3]),
         ("size > '3'", [2, 4]),
         ('size > "3"', [2, 4]),
         ("size = '2,50' OR size = 1e3", [1, 4]),
@@ -92,6 +98,8 @@ def test_values(where, orders):
     ("where", "reason"),
     [
         ("stamp >= '03/04/2025'", "day-first or month-first"),
+        ("item = 'tea' 'jam'", "not a SQL condition"),
+        (pl.col("clock") > "9:30", "cannot be evaluated"),
         ("stamp > 5", "no date"),
         ("stamp > '2025-02-30'", "no date"),
         ("ref > '6'", "is text, since it has 'C7'"),

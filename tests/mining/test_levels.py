@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import pickle
 import random
 from fractions import Fraction
 
@@ -136,3 +137,28 @@ def test_spmf_tags(tmp_path, query, line):
     (tmp_path / "in.txt").write_text(PAPER)
     huim.mine(tmp_path / "in.txt", **query).write(tmp_path / "out.txt")
     assert line in (tmp_path / "out.txt").read_text().splitlines()
+
+
+def test_categories_are_evaluated_by_their_paths():
+    result = huim.mine(SHOP.filter(department="Tea"), **LEVELS, max_length=1)
+    later = SHOP.with_columns(pl.col("item").cast(pl.String).replace({"1": "5", "4": "Tea"}))
+    counted = result.evaluate(later, category=LEVELS["category"])
+    assert reference.rows(counted) == [(("1",), 0, 0), (("PREMIUM",), 5, 1), (("Tea",), 5, 1)]
+    assert pickle.loads(pickle.dumps(counted[1])) == counted[1]
+    with pytest.raises(huim.QueryError, match="new items"):
+        result.evaluate(later)
+
+
+def test_a_taxonomy_places_the_items_of_other_data():
+    result = huim.mine([{"tea": 4}], taxonomy={"tea": "drinks", "cola": "drinks"}, levels="same")
+    assert reference.rows(result.evaluate([{"cola": 3}])) == [(("tea",), 0, 0), (("drinks",), 3, 1)]
+
+
+def test_categories_in_the_wrong_order_are_refused():
+    with pytest.raises(huim.QueryError, match="finest first"):
+        huim.mine(GROCERIES, category=["Category", "Product"], levels="mixed")
+
+
+def test_filtered_data_needs_thresholds_only_for_what_it_holds():
+    sales = huim.read(SHOP).filter(where="item = 3")
+    assert reference.rows(huim.mine(sales, item_min_utility={3: 6})) == [((3,), 6, 2)]

@@ -13,9 +13,10 @@ from huim.support import forks
 from tests.analysis.support import GROCERIES
 
 CHILD = """
-import multiprocessing, sys, huim
-sales = huim.read(sys.argv[1])
+import multiprocessing, pickle, sys, huim
+sales = huim.read(sys.argv[1], category="Category")
 result = huim.mine(sales)
+rules = result.rules()
 result.measures(), result.plot.bars(), sales.split("month"), result.to_pandas()
 def job():
     assert len(result.plot.bars().data) == 1
@@ -24,6 +25,9 @@ def job():
     assert sum(map(len, huim.stream(sales, min_support=1, max_length=5))) > 100_000
     assert len(huim.mine(sales, include="Brie", exclude=["Whole Milk"], top_k=3)) == 3
     assert len(huim.item_thresholds(sales, beta=2)) == len(sales.items)
+    across = huim.mine(sales, levels="same", top_k=3, exclude="Dairy")
+    assert pickle.loads(pickle.dumps(across))[0] == across[0]
+    assert len(rules[[0, 2]]) == 2
     assert not huim.mine(sales, min_utility=10**9)
 child = multiprocessing.get_context("fork").Process(target=job, daemon=True)
 child.start()

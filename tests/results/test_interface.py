@@ -173,7 +173,8 @@ def test_results_of_the_first_release_open_whole():
         (("Tea",), "6.00"),
     ]
     assert itemsets.measures()["bond"].to_list() == [0.5, 0.25, 1]
-    assert list(itemsets.rules()) == list(rules) == list(rules.evaluate(itemsets.transactions))
+    for again in (itemsets.rules(), rules.evaluate(itemsets.transactions)):
+        assert again.to_polars()[rules.to_polars().columns].rows() == rules.to_polars().rows()
     assert huim.explain(itemsets.transactions, ["Tea", "Jam"]).refunds.equals(stored["explanation"].refunds)
     assert (stored["inspection"].baskets, len(stored["inspection"])) == (4, 3)
     for result in stored.values():
@@ -185,3 +186,18 @@ def test_the_stored_grocery_result_opens():
     result = pickle.loads((FOLDER / "stored" / "itemsets-080ec30.pickle").read_bytes())
     assert (len(result), result.measures()["utility"].sum()) == (20, Decimal("7877.25"))
     assert len(result.rules()) > 0
+
+
+@pytest.mark.parametrize("condition", ["utility > '5'", "lift > 2 count"])
+def test_a_filter_that_polars_would_misread_is_refused(sales, condition):
+    with pytest.raises(huim.QueryError):
+        huim.mine(sales).filter(condition)
+
+
+def test_tenths_do_not_round_the_cents_after_them():
+    frames = [huim.mine([{"a": amount}], top_k=1).to_polars() for amount in (1.5, 1.25)]
+    assert pl.concat(frames)["utility"].to_list() == [1.5, 1.25]
+
+
+def test_evaluate_says_when_the_amounts_are_another_thing(sales):
+    assert "now profit, and were units" in huim.mine(GROCERIES, utility="Quantity").evaluate(sales).notes[1]

@@ -62,7 +62,7 @@ def inspect(
     >>> inspect("examples/groceries.csv").formula
     'Quantity x (Unit Price - Unit Cost)'
     """
-    data = read(source, options)
+    data = read(source, options).plain
     if save is not None:
         save_reading(data, options, save)
     utilities, reading = data.baskets.utilities, data.reading

@@ -1,11 +1,10 @@
 """Finding a kernel's machine code: in the cache, or else by compiling it."""
 
 import functools
-import gc
 import logging
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from huim.compiled import cache, objects
 from huim.compiled.fingerprint import COMPILER, digest, fingerprint
 from huim.compiled.processors import Processor, levels, native
 from huim.compiled.spans import SpanType
+from huim.support.garbage import without_collections
 
 log = logging.getLogger("huim.compiling")
 
@@ -76,7 +76,7 @@ class Kernel:
         return f"{self._function.__name__}-{digest(repr((self._key, processor)).encode())}{ending}"
 
     def _compile(self, processor: Processor) -> bytes:
-        with _without_collections():
+        with without_collections():
             from huim.compiled.lowering import lower
 
             return objects.assemble(lower(self._function, tuple(map(_numba_type, self._shapes))), processor)
@@ -92,18 +92,6 @@ def _outlook(folder: Path | None) -> str:
         f"{cache.user_folder()} cannot be written, or kept from other users, so this happens every time. "
         "Set HUIM_CACHE_DIR to a folder that can."
     )
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """The compiler makes many objects that stay, which the garbage collector would keep visiting."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _spelled(shape: Any) -> Any:

@@ -30,21 +30,27 @@ def aligned(data: Transactions, known: Catalogue) -> Transactions:
 def _extended(known: Catalogue, other: Catalogue) -> tuple[Catalogue, Codes]:
     """Return a catalogue of all the items with the other's amounts, and the new code of each of its items."""
     texts, other_texts = known.labels.cast(pl.String), other.labels.cast(pl.String)
-    is_new = ~other_texts.is_in(texts.implode())
-    every_text = pl.concat([texts, other_texts.filter(is_new)])
-    codes = other_texts.replace_strict(every_text, np.arange(len(every_text)), return_dtype=pl.Int32)
+    keys, other_keys = (
+        (texts, other_texts) if known.paths is None or other.paths is None else (known.paths, other.paths)
+    )
+    is_new = ~other_keys.is_in(keys.implode())
+    every_key, new_texts = pl.concat([keys, other_keys.filter(is_new)]), other_texts.filter(is_new)
+    codes = other_keys.replace_strict(every_key, np.arange(len(every_key)), return_dtype=pl.Int32)
+    # A new item may be called what a known category is.
+    every_text = pl.concat(
+        [texts, (new_texts + " (new)").zip_with(new_texts.is_in(texts.implode()), new_texts)]
+    )
     labels = every_text.cast(known.labels.dtype, strict=False)
     if not labels.cast(pl.String).equals(every_text):  # A new label does not fit the known ones' type.
         labels = every_text
     names = categories = None
     if known.names is not None:
         names = pl.concat([known.names, (other_texts if other.names is None else other.names).filter(is_new)])
-    if (levels := known.categories) is not None:
-        theirs = levels.clear(len(other)) if other.categories is None else other.categories
-        categories = pl.concat([levels, theirs.filter(is_new)], how="diagonal")[levels.columns]
+    if (columns := known.categories) is not None:
+        theirs = columns.clear(len(other)) if other.categories is None else other.categories
+        categories = pl.concat([columns, theirs.filter(is_new)], how="diagonal")[columns.columns]
     catalogue = replace(other, labels=labels, names=names, categories=categories, unit_profits=None)
     if known.levels is not None and other.levels is not None:  # Only a search needs the parents.
-        catalogue = replace(
-            catalogue, levels=pl.concat([known.levels, other.levels.filter(is_new)]), parents=None
-        )
+        levels = pl.concat([known.levels, other.levels.filter(is_new)])
+        catalogue = replace(catalogue, levels=levels, paths=every_key, parents=None, level_numbers=None)
     return catalogue, codes.cast(pl.Int32).to_numpy()

@@ -11,6 +11,7 @@ import polars as pl
 
 from huim.errors import InputError, QueryError
 from huim.support.arrays import Codes, Ints
+from huim.support.forks import Portable
 from huim.support.wording import listed
 from huim.values import dates
 from huim.values.distinct import gather, matches, per_distinct
@@ -27,7 +28,7 @@ NOBODY = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AttributeTable:
+class AttributeTable(Portable):
     """The kept columns as they were written. They are parsed on first use, so reading never fails on them.
 
     All that is filtered or split from one reading shares this table and points into it. So what only the
@@ -53,6 +54,8 @@ class AttributeTable:
         return QueryError(
             f"`{keyword}` names {name!r}, which was not kept when the data was read. {kept} "
             f"Read it with `keep={name!r}`."
+            + " If it is a value, put it in single quotes."
+            * (keyword == "where")
         )
 
     def labels(self, header: str) -> pl.Series:

@@ -1,6 +1,6 @@
 """What is known of the items and their amounts, whichever baskets they are in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -12,6 +12,7 @@ import polars as pl
 from huim.errors import QueryError
 from huim.options import as_list
 from huim.support.arrays import Codes, Ints
+from huim.support.forks import Portable
 from huim.support.wording import listed
 from huim.values.distinct import distinct_rows
 from huim.values.headers import matching_column
@@ -23,7 +24,7 @@ NO_CATEGORY = -1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Catalogue:
+class Catalogue(Portable):
     """The search knows an item by its code, which is its position in each of these columns."""
 
     labels: pl.Series
@@ -43,6 +44,12 @@ class Catalogue:
     """Where the categories have codes too, after those of the items: each code's parent, or `NO_CATEGORY`."""
     levels: pl.Series | None = None
     """With `parents`, each code's level: "item", or the column that its category is from."""
+    level_numbers: Ints | None = None
+    """The same as 0 for an item, and one more for each level."""
+    paths: pl.Series | None = None
+    """With `parents`, what identifies each code in any data. A category's label depends on the others'."""
+    taxonomy: Mapping[str, str] | None = None
+    """Each child's parent, where the categories were given so. It may know of items that were not sold."""
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -65,8 +65,13 @@ def coded(labels: pl.Series, catalogue: Catalogue) -> tuple[Ints, Codes]:
 
 
 def amounts(units: Column, scale: int) -> Column:
-    """Return the exact amounts that whole numbers of `10 ** -scale` stand for."""
-    return units.cast(pl.Decimal(38, 0)) * Decimal(f"1e-{scale}") if scale else units
+    """Return the exact amounts that whole numbers of `10 ** -scale` stand for.
+
+    Tenths are given as hundredths, since Polars rounds what it concatenates to the first frame's places.
+    """
+    return (
+        units.cast(pl.Decimal(38, 0)) * Decimal("0.10" if scale == 1 else f"1e-{scale}") if scale else units
+    )
 
 
 def supports(counts: Array, n_baskets: int) -> Array:

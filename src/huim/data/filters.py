@@ -39,14 +39,22 @@ def filters_in(options: Mapping[str, Any]) -> tuple[Filter, ...]:
 
 
 class Sieve:
-    """Tells which lines pass, from their row among the attributes and their item."""
+    """Tells which lines pass, from their row among the attributes and their item.
+
+    There are far fewer rows and items than lines, so each is judged once, unless a condition names both.
+    """
 
     def __init__(
-        self, options: Mapping[str, Any], attributes: Attributes, catalogue: Catalogue, item_header: str
+        self,
+        options: Mapping[str, Any],
+        attributes: Attributes,
+        catalogue: Catalogue,
+        headers: Mapping[str, str],
     ) -> None:
         self._table = table = attributes.table
         self._condition = condition_of(options.get("where"))
-        about_items = {item_header: catalogue.labels, "item": catalogue.labels}
+        roles = {"item": catalogue.labels, **({} if catalogue.names is None else {"name": catalogue.names})}
+        about_items = roles | {headers[role]: values for role, values in roles.items() if role in headers}
         about_items |= {} if catalogue.categories is None else catalogue.categories.to_dict()
         self._of_rows: list[pl.Series] = []
         self._of_items: list[pl.Series] = []

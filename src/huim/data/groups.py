@@ -16,7 +16,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 
 class Period(NamedTuple):
     number: Callable[[pl.Series], pl.Series]
-    """From moments to whole numbers that sort as the periods do."""
+    """From moments to values that sort as the periods do."""
     name: Callable[[int], Any]
 
 
@@ -35,6 +35,7 @@ PERIODS = {
     "week": Period(
         lambda at: _within_year(at.dt.iso_year(), at.dt.week()), lambda n: f"{n // 100}-W{n % 100:02}"
     ),
+    "day": Period(lambda at: at.dt.date(), lambda day: day),
     "weekday": Period(lambda at: at.dt.weekday(), lambda day: WEEKDAYS[day - 1]),
     "weekend": Period(lambda at: (at.dt.weekday() > 5).cast(pl.Int8), ("weekday", "weekend").__getitem__),
     "hour": Period(lambda at: at.dt.hour(), int),
@@ -54,7 +55,7 @@ def groups_by(attributes: Attributes, by: str) -> Groups:
     """Group by a kept column, or else by a period. After a filter, some groups may have no baskets."""
     table = attributes.table
     if header := table.header(by):
-        return _numbered(header, table.labels(header), lambda label: label)
+        return _numbered(header, table.parsed(header), lambda label: label)
     if (period := by.casefold()) not in PERIODS:
         raise QueryError(f"{table.not_kept(by, 'by')} The periods are {', '.join(PERIODS)}.")
     moments = table.moments(attributes.used)

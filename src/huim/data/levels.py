@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +17,7 @@ from huim.search.categories import under, with_categories
 from huim.search.data import MAX_TOTAL, Baskets
 from huim.search.prepare import without
 from huim.support.arrays import Ints
+from huim.support.forks import fork_safe
 
 ITEM_LEVEL = "item"
 
@@ -31,19 +33,13 @@ def levelled(catalogue: Catalogue) -> Catalogue:
     return _LEVELLED[catalogue]
 
 
-def level_numbers(catalogue: Catalogue) -> Ints:
-    """Return 0 for each item, and one more for each level of categories."""
-    assert catalogue.levels is not None
-    return catalogue.levels.rle_id().to_numpy().astype(np.int64)
-
-
 def expanded(data: Transactions, catalogue: Catalogue, exclude: Sequence[int] = ()) -> Transactions:
     """Give each basket the categories of a `levelled` catalogue. With any other, the data stays as it is."""
-    if catalogue.parents is None:
+    if catalogue.parents is None or catalogue.paths is None:
         return data
     baskets = expanded_baskets(data.baskets, catalogue.parents, exclude)
     check_total(len(baskets.items), int(np.abs(data.baskets.utilities).sum()), catalogue)
-    excluded = tuple(catalogue.labels[code] for code in exclude)
+    excluded = tuple(catalogue.paths[code] for code in exclude)
     return replace(data, baskets=baskets, catalogue=catalogue, without_categories=data, excluded=excluded)
 
 
@@ -55,12 +51,15 @@ def expanded_baskets(baskets: Baskets, parents: Ints, exclude: Sequence[int]) ->
 
 def check_total(entries: int, unsigned: int, catalogue: Catalogue) -> None:
     """Refuse data whose lines or amounts, counted once at each level, pass the limits."""
-    if entries > MAX_ENTRIES or unsigned * (int(level_numbers(catalogue).max(initial=0)) + 1) >= MAX_TOTAL:
+    assert catalogue.level_numbers is not None
+    if entries > MAX_ENTRIES or unsigned * (int(catalogue.level_numbers.max(initial=0)) + 1) >= MAX_TOTAL:
         raise InputError("With `levels`, each line counts once at every level, and these pass the limits.")
 
 
+@fork_safe
 def _levelled(catalogue: Catalogue, columns: pl.DataFrame) -> Catalogue:
-    parents, paths, levels = np.full(len(catalogue), NO_CATEGORY), [], []
+    _check_finest_first(columns)
+    parents, paths, levels, sizes = np.full(len(catalogue), NO_CATEGORY), [], [], [len(catalogue)]
     highest = np.arange(len(catalogue))  # each item's highest ancestor so far, or itself
     for place, level in enumerate(columns.columns):
         numbers = catalogue.category_codes(level)
@@ -73,7 +72,9 @@ def _levelled(catalogue: Catalogue, columns: pl.DataFrame) -> Catalogue:
         parents[highest[items]], highest[items] = codes, codes
         paths += [found[number] for number in order]
         levels += [level] * len(found)
+        sizes.append(len(found))
     labels = catalogue.labels.cast(pl.String)
+    whole_paths = ["\0".join([level, *path]) for path, level in zip(paths, levels, strict=True)]
     names = [f"{path[0]} ({level})" for path, level in zip(paths, levels, strict=True)]
     return replace(
         catalogue,
@@ -84,8 +85,17 @@ def _levelled(catalogue: Catalogue, columns: pl.DataFrame) -> Catalogue:
         categories=None,
         unit_profits=None,
         parents=parents,
+        level_numbers=np.repeat(np.arange(len(sizes)), sizes),
+        paths=pl.concat([labels, pl.Series(whole_paths, dtype=pl.String)]),
         levels=pl.Series([ITEM_LEVEL] * len(catalogue) + levels, dtype=pl.String),
     )
+
+
+def _check_finest_first(columns: pl.DataFrame) -> None:
+    for finer, coarser in pairwise(columns.columns):
+        pairs = columns[finer, coarser].drop_nulls().unique()
+        if pairs[coarser].is_unique().all() and 1 < pairs[finer].n_unique() < len(pairs):
+            raise QueryError(f"`category` takes the finest first, so give {coarser!r} before {finer!r}.")
 
 
 def _labels(paths: list[list[str]], levels: list[str], of_items: list[str]) -> list[str]:

@@ -22,8 +22,9 @@ from huim.errors import HuimError
 from huim.options.reading import FilterOptions
 from huim.options.signatures import documented
 from huim.search.data import Baskets
+from huim.search.totals import item_totals
 from huim.support.arrays import Codes, Ints
-from huim.support.forks import fork_safe
+from huim.support.forks import Portable, fork_safe
 from huim.support.wording import counted
 
 GroupOf = Callable[[Codes, Codes | None], Codes]
@@ -32,7 +33,7 @@ GroupOf = Callable[[Codes, Codes | None], Codes]
 
 @fork_safe
 @dataclass(frozen=True, eq=False, repr=False)
-class Transactions:
+class Transactions(Portable):
     """Baskets that are ready to be mined, filtered and split, any number of times. `huim.read` makes them.
 
     Attributes
@@ -71,9 +72,10 @@ class Transactions:
     without_categories: "Transactions | None" = None
     """The data as it was read, where these baskets also hold their items' categories."""
     excluded: tuple[Any, ...] = ()
-    """The labels of what was then taken out of the baskets, so that no category earns it."""
+    """The `paths` of what was then taken out of the baskets, so that no category earns it."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for array in (self.baskets.starts, self.baskets.items, self.baskets.utilities):
             array.flags.writeable = False
 
@@ -119,6 +121,11 @@ class Transactions:
         return self.baskets.gains
 
     @property
+    def supports(self) -> Ints:
+        """Each item's number of baskets."""
+        return item_totals(self.baskets).counts
+
+    @property
     def divisors(self) -> Ints:
         """The greatest common divisor of each item's amounts, in whole units."""
         return common_divisors(self.baskets)
@@ -155,8 +162,7 @@ class Transactions:
             return self
         if self.plain is not self:
             return self.plain.filter(**options)
-        item_header = self.reading.columns.get("item", "item") if self.reading else "item"
-        sieve = Sieve(options, self.attributes, self.catalogue, item_header)
+        sieve = Sieve(options, self.attributes, self.catalogue, self.reading.columns if self.reading else {})
         lines = all_lines(self.baskets, self.attributes) if sieve.looks_at_items else self.attributes.mixed
         [kept] = self._divided(lambda *line: np.where(sieve(*line), np.int32(0), LEFT_OUT), lines, 1)
         return replace(kept, filters=self.filters + filters)
@@ -167,7 +173,7 @@ class Transactions:
         Parameters
         ----------
         by
-            A kept column, or `year`, `quarter`, `month`, `week` (ISO), `weekday`, `weekend` or `hour`.
+            A kept column, or `year`, `quarter`, `month`, `week` (ISO), `day`, `weekday`, `weekend` or `hour`.
 
         Returns
         -------
@@ -206,6 +212,8 @@ class Transactions:
         >>> huim.read([{"tea": 4, "milk": 1}]).to_polars().rows()
         [(1, 'milk', 1), (1, 'tea', 4)]
         """
+        if self.plain is not self:
+            return self.plain.to_polars()
         catalogue, (table, rows, _), items = self.catalogue, self.attributes, self.baskets.items
         numbers = np.repeat(np.arange(len(self)), np.diff(self.baskets.starts))
         columns = {

@@ -1,5 +1,6 @@
 """The numbers in options, read exactly. A float is read by its shortest repr, so 0.28 is 28/100."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil, nextafter
@@ -43,6 +44,8 @@ def whole_number(value: Any, name: str, least: int = 1) -> int:
 def amount(value: Any, name: str) -> Quantity:
     """Read an amount or a percentage."""
     expected = "a plain number such as 1500.50, or a percentage such as 1%"
+    if isinstance(value, str) and re.fullmatch(r" *[0-9]{1,18}/[1-9][0-9]{0,17} *", value):
+        return Quantity(Fraction(value), is_share=False)
     if isinstance(value, str) and value.rstrip().endswith("%"):
         return Quantity(number(value.rstrip()[:-1], name, expected) / 100, is_share=True)
     return Quantity(number(value, name, expected), is_share=False)
@@ -53,7 +56,11 @@ def support(value: Any, name: str) -> Quantity:
     size, is_share = amount(value, name)
     if size > 1 and (is_share or size.denominator != 1):
         raise QueryError(f"`{name}` must be a number of baskets, or a share up to 100%, not {value!r}.")
-    is_share = is_share or size < 1 or (size == 1 and (isinstance(value, Fraction) or "." in str(value)))
+    is_share = (
+        is_share
+        or size < 1
+        or (size == 1 and (isinstance(value, Fraction) or not str(value).strip().isdigit()))
+    )
     return Quantity(_least_meant(size) if is_share else size, is_share)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from huim.data.catalogue import Catalogue
-from huim.data.levels import level_numbers, levelled
+from huim.data.levels import levelled
 from huim.errors import QueryError
 from huim.query import numbers
 from huim.query.checks import THRESHOLDS, Query
@@ -55,7 +55,7 @@ def resolve(query: Query, data: Sales, assume: bool) -> ResolvedQuery:
         top_k=query.top_k,
         average=query.average,
         parents=catalogue.parents,
-        levels=level_numbers(catalogue) if query.levels == "same" else None,
+        levels=catalogue.level_numbers if query.levels == "same" else None,
     )
     if not goal.compatible(include)[include].all():
         rule = (

@@ -33,7 +33,7 @@ def why_empty(asked: ResolvedQuery, catalogue: Catalogue, baskets: Baskets | Non
     Without `baskets` to search, all the options are named.
     """
     if not len(catalogue) or (baskets is not None and not len(baskets.items)):
-        return "Nothing was found: the data has no items."
+        return "Nothing was found: the data has no items, or its filters left none."
     goal, deadline = asked.goal, clock() + SECONDS
     given = [name for name in LOOSE if name in asked.options]
     thresholds = sorted(THRESHOLDS.intersection(asked.options))

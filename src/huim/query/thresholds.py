@@ -29,6 +29,8 @@ class Sales(Protocol):
     def gains(self) -> int: ...
     @property
     def divisors(self) -> Ints: ...
+    @property
+    def supports(self) -> Ints: ...
     def __len__(self) -> int: ...
 
 
@@ -49,6 +51,8 @@ def thresholds_of(
     if table is not None:
         notes = _fill(thresholds, read_per_item(table, "item_min_utility", query.reading), catalogue)
     thresholds[exclude] = thresholds.max(initial=0)
+    if table is not None:  # A filter may have left items that are in no basket.
+        thresholds[np.flatnonzero(data.supports == 0)] = thresholds.max(initial=0)
     if unlisted := np.flatnonzero(thresholds[: len(data.catalogue)] == UNLISTED).tolist():
         raise QueryError(
             f"`item_min_utility` has no threshold for {listed(catalogue.labels.gather(unlisted), 5)}. "

@@ -62,7 +62,7 @@ def _load(source: Any) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error
     saved = {name.lower().replace("-", "_"): value for name, value in saved.items()}
-    if (version := saved.pop("version", VERSION)) != VERSION:
+    if str(version := saved.pop("version", VERSION)) != str(VERSION):
         raise InputError(
             f"{path} has version {version!r}, and this huim reads version {VERSION}. Upgrade huim."
         )

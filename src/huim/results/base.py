@@ -14,7 +14,7 @@ import polars as pl
 
 from huim.data.selection import positions_of
 from huim.errors import OutputError, QueryError
-from huim.support.forks import fork_safe
+from huim.support.forks import Portable, fork_safe
 from huim.writers.targets import FRAME_FORMATS, Sink, check_target, format_of, opened
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ ROWS_SHOWN = 10
 
 
 @fork_safe
-class Result:
+class Result(Portable):
     """Rows that can be counted with `len`, indexed, sliced, filtered, converted and written.
 
     Attributes
@@ -102,13 +102,14 @@ class Result:
         QueryError
             If a condition cannot be evaluated.
         """
+        from huim.values.conditions import check_unquoted_numbers, parsed
+
         if not conditions:
             return self
         try:
-            condition = pl.all_horizontal(
-                pl.sql_expr(one) if isinstance(one, str) else one for one in conditions
-            )
+            condition = pl.all_horizontal(parsed(one) if isinstance(one, str) else one for one in conditions)
             frame = self._frame_with(condition.meta.root_names())
+            check_unquoted_numbers(conditions, frame.schema)
             return self[frame.with_columns(_passes=condition.fill_null(False))["_passes"]]
         except pl.exceptions.PolarsError as error:
             raise QueryError(f"Cannot filter by this condition: {str(error).splitlines()[0]}") from error
@@ -183,6 +184,7 @@ class Result:
         """Return the rows with any further columns that a condition needs."""
         return self._frame()
 
+    @fork_safe
     def _picked(self, key: Any) -> Self:
         rows = self._frame()[key if isinstance(key, slice) else positions_of(key, len(self))]
         return replace(self, **{self._ROWS: rows})  # type: ignore[type-var]

@@ -48,7 +48,15 @@ class Itemset(NamedTuple):
 @cache
 def _row_type(columns: tuple[str, ...]) -> Callable[..., Any]:
     """Return `Itemset`, or a named tuple of all the columns where `levels` or `average` adds some."""
-    return Itemset if columns == Itemset._fields[: len(columns)] else namedtuple("Itemset", columns)
+    if columns == Itemset._fields[: len(columns)]:
+        return Itemset
+    row = namedtuple("Itemset", columns)  # type: ignore[misc]
+    return type("Itemset", (row,), {"__slots__": (), "__reduce__": lambda self: (_row, (columns, *self))})
+
+
+def _row(columns: tuple[str, ...], *values: Any) -> Any:
+    """Unpickle a row whose type has no name to be found by."""
+    return _row_type(columns)(*values)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -202,12 +210,14 @@ class Itemsets(Findings, Result):
         >>> best.evaluate([{"tea": 5, "milk": 2, "jam": 3}, {"tea": 5}])[0]
         Itemset(itemset=('milk', 'tea'), length=2, utility=7, count=1, support=0.5, names=None)
         """
-        from huim.analysis.evaluation import in_codes_of, recount
+        from huim.analysis.evaluation import differences, in_codes_of, recount
 
         data = in_codes_of(self.transactions, other, options)
         note = f"These itemsets were found in {display.origin(self.transactions)}, and are counted here."
         found = recount(self.found, data, self.stats.threads)
-        return replace(self, found=found, transactions=data, notes=(note,))
+        return replace(
+            self, found=found, transactions=data, notes=(note, *differences(self.transactions, data))
+        )
 
     @documented(RuleOptions)
     def rules(self, **options: Unpack[RuleOptions]) -> Rules:

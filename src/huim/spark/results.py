@@ -58,7 +58,7 @@ def _held(search: Search) -> Found:
 
 def _framing(data: SparkTransactions, search: Search) -> Callable[[Found], pl.DataFrame]:
     """Return the function that labels itemsets. It goes to the executors, so it holds only what it needs."""
-    catalogue = replace(data.catalogue, unit_profits=None, categories=None)
+    catalogue = replace(data.catalogue, unit_profits=None, categories=None, taxonomy=None, paths=None)
     return partial(to_frame, catalogue=catalogue, n_baskets=len(data), average=search.goal.average)
 
 

@@ -82,3 +82,16 @@ def serve() -> None:
     except Exception as error:
         outcome = None, error
     pickle.dump(outcome, sys.stdout.buffer)
+
+
+class Portable:
+    """A frozen dataclass that a forked child can pickle. Polars needs its threads for a column in chunks."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if hasattr(value, "rechunk"):
+                object.__setattr__(self, name, value.rechunk())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out what was only cached."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}  # type: ignore[attr-defined]

@@ -15,7 +15,7 @@ import polars as pl
 
 from huim.errors import QueryError
 from huim.options import as_list
-from huim.values import amounts
+from huim.values import amounts, dates
 from huim.values.comparisons import Comparison, Operand
 from huim.values.distinct import is_text, matches
 
@@ -30,14 +30,17 @@ _VALUE = (
 _NAME = r"""(?:"[^"]+"|`[^`]+`|[^\W0-9]\w*)"""
 _SIGN = r"<=|>=|<>|!=|==?|<|>"
 _PLAIN = re.compile(
-    rf"""(?P<lead>^|\(|\b(?:AND|OR|NOT|WHEN)\b)\s*
-    (?:(?P<low>{_VALUE})\s*(?P<before>{_SIGN})\s*)?(?P<name>{_NAME})\s*
-    (?:(?P<after>{_SIGN})\s*(?P<high>{_VALUE})
-      |(?P<not>NOT\s+)?(?:BETWEEN\s*(?P<first>{_VALUE})\s*AND\s*(?P<last>{_VALUE})
-                         |IN\s*\((?P<list>\s*(?:{_VALUE})(?:\s*,\s*(?:{_VALUE}))*)\s*\))
-      |(?(low)|(?!)))
-    (?=\s*(?:$|\)|(?:AND|OR|THEN)\b))
-    |{_QUOTED}""",
+    rf"""(?P<lead>^|\(|\b(?:AND|OR|NOT|WHEN)\b)\s*       # where a condition begins
+    (?:(?P<low>{_VALUE})\s*(?P<before>{_SIGN})\s*)?       # perhaps `2 <`
+    (?P<name>{_NAME})\s*                                  # the column, and then one of:
+    (?:(?P<after>{_SIGN})\s*(?P<high>{_VALUE})            # `< 9`
+      |(?P<not>NOT\s+)?                                   # BETWEEN or IN
+        (?:BETWEEN\s*(?P<first>{_VALUE})\s*AND\s*(?P<last>{_VALUE})
+          |IN\s*\((?P<list>\s*(?:{_VALUE})(?:\s*,\s*(?:{_VALUE}))*)\s*\))
+      |(?(low)|(?!)))                                     # nothing, if a value came first
+    (?=\s*(?:$|\)|(?:AND|OR|THEN)\b))                     # where a condition ends
+    |{_QUOTED}                                            # or else quoted text, to be passed over
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
 _MIRRORED = str.maketrans("<>", "><")
@@ -83,19 +86,19 @@ def passes(
         operands[one.column].compared(one).rename(f"{VERDICT}{number}")
         for number, one in enumerate(condition.comparisons)
     ]
-    others, failure = [operands[name] for name in condition.other_names], None
+    others, failure = [operands[name] for name in condition.other_names], ""
     for forms in islice(product(*(_forms(operand, str(condition.expression)) for operand in others)), 64):
         try:
             passed = pl.DataFrame([*verdicts, *forms]).select(condition.expression).to_series()
         except pl.exceptions.PolarsError as error:
-            failure = failure or error
+            failure = failure or str(error)
             continue
-        if passed.dtype != pl.Boolean:
-            raise QueryError(f"`where` must be true or false for each row, but it gives {passed.dtype}.")
-        return passed.fill_null(False)
+        if passed.dtype == pl.Boolean:
+            return passed.fill_null(False)
+        failure = failure or f"it must be true or false for each row, but gives {passed.dtype}"
     reasons = [operand.why_no_numbers() for operand in others if _is_nearly_numbers(operand)]
     raise QueryError(
-        f"`where` cannot be evaluated: {'. '.join([str(failure).splitlines()[0].rstrip('.'), *reasons])}."
+        f"`where` cannot be evaluated: {'. '.join([failure.splitlines()[0].rstrip('.'), *reasons])}."
     )
 
 
@@ -118,7 +121,7 @@ def _parse(sql: str, comparisons: list[Comparison]) -> pl.Expr:
         joined = (" OR " if found["list"] else " AND ").join(tests)
         return f"{found['lead']} ({'NOT' if found['not'] else ''} ({joined})) "
 
-    rest = _PLAIN.sub(judged, sql.strip())
+    rest = _PLAIN.sub(judged, re.sub(rf"({_QUOTED})|--[^\n]*", r"\1", sql).strip())  # without comments
     unquoted = re.sub(_QUOTED, "x", rest)
     if date := re.search(rf"(?<![\w.])(?:{_BARE_DATE})", unquoted):
         raise QueryError(f"`where` would take {date[0]} for arithmetic. Write a date as '2025-03-31'.")
@@ -127,13 +130,29 @@ def _parse(sql: str, comparisons: list[Comparison]) -> pl.Expr:
         for part in re.split(r"(?i)\b(?:AND|OR|WHEN|THEN|ELSE)\b|,", unquoted)
     ):
         raise QueryError("`where` has two comparisons in a row. Join them with AND.")
+    return parsed(rest)
+
+
+def parsed(sql: str) -> pl.Expr:
+    """Have Polars read SQL. In brackets, a stray last word is an error and not an alias."""
     try:
-        return pl.sql_expr(rest)
+        return pl.sql_expr(f"({sql}\n)")
     except pl.exceptions.PolarsError as error:
+        reason = re.sub(f'"?{VERDICT}[0-9]+"?', "...", str(error).splitlines()[0])
         raise QueryError(
-            f"`where` is not a SQL condition: {str(error).splitlines()[0]}. Put text in single quotes, "
+            f"This is not a SQL condition: {reason}. In `where` and in filters, put text in single quotes, "
             "and a column name with spaces in double quotes."
         ) from error
+
+
+def check_unquoted_numbers(where: Any, schema: Mapping[str, pl.DataType]) -> None:
+    """For frames whose columns have their types: refuse what Polars would compare as text."""
+    comparisons: list[Comparison] = []
+    for sql in (one for one in as_list(where) if isinstance(one, str)):
+        _parse(sql, comparisons)
+    for one in comparisons:
+        if one.is_quoted and one.column in schema and schema[one.column].is_numeric():
+            raise QueryError(f"{one.column!r} is a number, so write {one.value} without quotes.")
 
 
 def _tests(found: re.Match[str]) -> Iterator[tuple[str, str]]:
@@ -166,7 +185,9 @@ def _forms(operand: Operand, expression: str) -> list[pl.Series]:
     if not is_text(operand.column):
         return [operand.column] if is_sorted else [operand.column, text]
     if matches(operand.text.drop_nulls(), "true|false").all():
-        return [text, operand.spread(matches(operand.text, "true"))]
+        return [operand.spread(operand.text.str.to_lowercase() == "true"), text]
+    if matches(operand.filled.drop_nulls(), dates.CLOCK).all():
+        return [operand.spread(dates.parse_times(operand.filled)), *[text] * (not is_sorted)]
     if not operand.has_numbers:
         return [text]
     whole = operand.numbers.cast(pl.Int64, strict=False)

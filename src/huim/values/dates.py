@@ -10,7 +10,7 @@ from huim.options.reading import Day
 from huim.values.distinct import is_text, matches, trimmed
 
 SERIAL = "serial"
-CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[ap]m)?"
+CLOCK = r"(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[ap]m)?"
 _TIME = r"(?i)(?:T|,? +(?:at )?)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?(?:\.[0-9]+)? *([ap])?.*$"
 
 # Each format, with the shape of its text once every separator is `-`. `%Y` alone would also take `24`.

@@ -1,6 +1,5 @@
 """A result's rows in the shapes that other tools want: one item a row, and pandas."""
 
-import gc
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ import polars as pl
 
 from huim.errors import OutputError
 from huim.support.arrays import Array, starts_of
+from huim.support.garbage import without_collections
 from huim.values.distinct import distinct_values
 
 if TYPE_CHECKING:
@@ -82,14 +82,9 @@ def _rounded(column: pl.Series, exact: bool) -> pl.Series:
 def _tuples(column: pl.Series, exact: bool) -> Array:
     values, codes = distinct_values(_rounded(_members(column), exact))
     members = np.fromiter(values.to_list(), object, len(values))[codes].tolist()
-    was_collecting = gc.isenabled()
-    gc.disable()  # Looking through a million new tuples for cycles would take most of the time.
-    try:
+    with without_collections():
         cells = (Labels(members[begin:end]) for begin, end in pairwise(_starts(column).tolist()))
         return np.fromiter(cells, object, len(column))
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _members(lists: pl.Series) -> pl.Series:
