@@ -23,11 +23,12 @@ def uncalculated(workbook: bytes, sheet: str) -> dict[int, str]:
         if "xl/workbook.xml" not in parts or "xl/calcChain.xml" in parts:
             return {}
         book = archive.read("xl/workbook.xml")
+        asks_to_calculate = re.search(rb'fullCalcOnLoad="(1|true)"', book)
+        if b"<fileVersion" in book and not asks_to_calculate:  # A spreadsheet saved it.
+            return {}
         cells = archive.read(_part_of(sheet, book, archive.read("xl/_rels/workbook.xml.rels")))
     formulas = list(_FORMULA.finditer(cells))
-    is_pending = re.search(rb'fullCalcOnLoad="(1|true)"', book) and all(
-        f[1] in (None, b"", b"0") for f in formulas
-    )
+    is_pending = asks_to_calculate and all(formula[1] in (None, b"", b"0") for formula in formulas)
     found: dict[int, str] = {}
     for formula in formulas:
         if (formula[1] and not is_pending) or _SUM_OF_COLUMN.search(
