@@ -122,7 +122,7 @@ def test_the_table_readers_are_not_imported(tmp_path):
     done = subprocess.run([sys.executable, "-c", code, save(tmp_path, PLAIN, "a.txt")], capture_output=True)
     modules = set(done.stdout.decode().split())
     assert "huim.readers.formats.spmf" in modules
-    assert not modules & {"ftfy", "fastexcel", "pandas", "pyarrow", "huim.readers.sales"}
+    assert not modules & {"chardet", "sqlite3", "fastexcel", "pandas", "pyarrow", "huim.readers.sales"}
 
 
 def by_the_book(text):
