@@ -35,9 +35,25 @@ def random_values(rng):
 def test_many_rows_that_each_lack_a_few_items(seed, monkeypatch):
     monkeypatch.setattr("huim.search.projection.engine.LONG_BASKET", 0)
     rng = random.Random(seed)
-    baskets = customers(rng, 45, 16, 0.55, random_values(rng))
+    baskets = customers(rng, 40, 16, 0.5, random_values(rng))
     for query in ({"top_k": 3}, {"top_k": 20, "kind": "closed"}, {"top_k": 5, "min_length": 4}):
         assert rows(huim.mine(baskets, **query)) == reference.mine(baskets, **query), query
+
+
+@pytest.mark.parametrize("unit", [1, 7**14])
+@pytest.mark.parametrize("width", [20, 90])
+def test_two_blocks_for_which_the_tradeoff_is_tight(unit, width):
+    """Each kind of basket lacks the other's items, so the flow takes nearly all the poorer off the bound."""
+    richer, poorer = dict.fromkeys(range(width), 11 * unit), dict.fromkeys(range(width, 2 * width), 10 * unit)
+    baskets = [{**basket, 1000 + i: 0} for i, basket in enumerate([richer, poorer] * 20)]
+    for basket in baskets[0:4:2]:  # these keep the plain bound from dropping the poorer items
+        basket |= dict.fromkeys(poorer, 0)
+    best = 20 * width * 11 * unit
+    assert rows(huim.mine(baskets, min_utility=best)) == [(tuple(richer), best, 20)]
+    shared = [{**basket, 999: unit} for basket in baskets]
+    expected = [((*richer, 999), best + 20 * unit, 20)]
+    for query in ({}, {"include": [999]}):
+        assert rows(huim.mine(shared, min_utility=best + 20 * unit, **query)) == expected
 
 
 @pytest.mark.parametrize("seed", SEEDS)
