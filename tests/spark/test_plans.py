@@ -29,7 +29,7 @@ def assert_read_alike(spark, lines, **options):
 
 def test_what_only_a_few_rows_outside_the_sample_have(spark, monkeypatch):
     monkeypatch.setattr(reading, "SAMPLE", 40)
-    rows = [(n // 3, ["Tea", "Jam", "Soap"][n % 3], 1, 10.0, 0.0) for n in range(1500)]
+    rows = [(n // 3, ["Tea", "Jam", "Soap"][n % 3], 1, 9.0 + n % 3, 0.0) for n in range(1500)]
     rows += [(600, "Tea", -1, 5000.0, 0.0), (601, "TEA", 1, 10.0, -2.0), (7, "Discount", 1, -1.0, 0.0)]
     lines = pl.DataFrame(rows, ["order", "product", "qty", "amount", "discount amount"], orient="row")
     lines = lines.rename({"amount": "gross sales"})

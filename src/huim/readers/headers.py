@@ -44,7 +44,11 @@ def rank_of(meaning: Meaning, role: str) -> int | None:
 
 @functools.lru_cache(4096)
 def _best_role(meaning: Meaning) -> str | None:
-    roles = (role for role in ROLES if role not in ("bare_id", "status", "refund", "weight", "shipping"))
+    roles = (
+        role
+        for role in ROLES
+        if role not in ("bare_id", "status", "refund", "weight", "shipping", "discount_type")
+    )
     return next((role for role in roles if rank_of(meaning, role) is not None), None)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from huim.errors import InputError
 from huim.readers.columns.arithmetic import Lines, link
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import CENT, NEARLY_ALL, agree, mostly
@@ -55,7 +56,7 @@ class Bases:
         return self.chooser.says(header, UNKNOWN)
 
     def _amend_misleading_headers(self) -> None:
-        """`VAT incl.` may be the tax, and a `Total Cost` that is never below the price is what was paid."""
+        """`VAT incl.` may be the tax, `Promo Price` a price, and `Total Cost` what was paid."""
         keys, sizes = self.chooser.keys, self.evidence.sizes
         candidates = self._candidates()
         for header in candidates:
@@ -63,6 +64,17 @@ class Bases:
                 mostly(sizes(header) < 0.3 * self.lines.gross(self._base(other))) for other in candidates
             ):
                 keys[header] = frozenset({"tax", "taxed"})
+        prices = [header for header in candidates if self._base(header).keyword == "price"]
+        for header in self.chooser.own("discount") if prices and "discount" not in self.chooser.named else ():
+            rows = sizes(header) > 0
+            is_price = "price" in keys[header] and mostly((sizes(header) >= sizes(prices[0]) / 2)[rows], 0.7)
+            if is_price and not mostly(rows | (sizes(prices[0]) == 0), 0.97):
+                raise InputError(
+                    f"{header!r} seems to replace {prices[0]!r} on some rows only. Fill it in on the others, "
+                    'or to leave it out, give `discount=""`.'
+                )
+            if is_price:
+                keys[header] = frozenset({"price", "unit", "discounted"})
         for header in self.chooser.own("cost") if candidates else ():
             is_vague = keys[header] <= {"total", "cost", "money", "line", "order"} and "total" in keys[header]
             if is_vague and any(
@@ -136,6 +148,14 @@ class Bases:
             b for b in pending if UNSTATED_TAX not in left_over[b] and self._rank(b)[0] <= self._rank(top)[0]
         ]
         base = named or min(usable or [top], key=lambda base: len(left_over[base]))
+        for other, terms in left_over.items() if not named and len(pending) == 2 else ():
+            fees = [term.column for term in terms if self.chooser.says(term.column, "fee")]
+            if fees and base.keyword != "price" and self.chooser.says(other.column, "gross"):
+                raise ask(
+                    f"{base.column!r} is {other.column!r} less {fees[0]!r}.",
+                    ("If you paid the fee, for what the customer paid", dict([other]) | {"shipping": ""}),
+                    ("To leave the fee out", dict([base])),
+                )
         unlinked = [] if named else [other for other in others if other not in pending]
         is_below = [self._check_is_below(base, other, tuple(pending)) for other in unlinked]
         if not named and len(pending) == 1:

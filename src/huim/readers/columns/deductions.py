@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from huim.errors import InputError
 from huim.readers.columns.arithmetic import Lines, rate_fit
 from huim.readers.columns.bases import Start
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import CENT, Floats, agree, mostly
 from huim.readers.columns.formula import DISCOUNTS, SHARES, TAXES, Term
-from huim.readers.columns.meaning import UNKNOWN
+from huim.readers.columns.meaning import UNKNOWN, meaning_of
 from huim.readers.columns.questions import ask
 from huim.readers.columns.vocabulary import VAT_RATES
 from huim.values import amounts
@@ -33,8 +34,8 @@ class Deductions:
         numeric = [h for h in headers if evidence.is_numeric(h) and h != self.lines.quantity]
         found = [h for h in numeric if evidence.sizes(h).any()]
         if not found and role == "discount":  # One that cannot be read must not pass for none.
-            plain = (h for h in headers if not self.chooser.says(h, f"{UNKNOWN} voucher customer"))
-            found = [h for h in plain if evidence.sizes(h).any() or evidence.has(h, r"^#[A-Z]|^\W*[1-9].*%")]
+            sure = (h for h in headers if not self.chooser.says(h, f"{UNKNOWN} voucher customer"))
+            found = [h for h in sure if evidence.sizes(h).any() or evidence.has(h, r"^#[A-Z]|^\W*[1-9].*%")]
         if not found and (numeric or any(map(evidence.is_empty, headers))):
             self.chooser.unsettled.add(role)
         # `base_tax_amount` beside `tax_amount` says the same again.
@@ -50,7 +51,9 @@ class Deductions:
         """Return the ways to read a column that its header and values allow."""
         evidence, says = self.evidence, self.chooser.says
         most, has_percent = evidence.sizes(column).max(), evidence.has(column, "%")
-        is_share = has_percent or says(column, "percent rate")
+        is_share = (
+            has_percent or says(column, "percent rate") or (role == "discount" and self._types() == {True})
+        )
         is_money = not is_share and (
             says(column, "amount money total unit") or bool(amounts.currencies(evidence.distinct(column)))
         )
@@ -65,6 +68,12 @@ class Deductions:
         else:
             keywords = [] if is_share else [role]
         return [Term(keyword, column) for keyword in keywords]
+
+    def _types(self) -> set[bool]:
+        """Return, for each value of a column of discount types, whether it means a share."""
+        texts = (text for header in self.chooser.own("discount_type") for text in self.evidence.texts(header))
+        meanings = [meaning for meaning in map(meaning_of, texts) if meaning & {"percent", "amount", "fixed"}]
+        return {"percent" in meaning for meaning in meanings}
 
     def all_forms(self) -> list[list[Term]]:
         """Return the forms of the columns that could be in an identity between the amounts of one line."""
@@ -129,6 +138,11 @@ class Deductions:
             is_before = self._is_before_by_header(start, forms)
         if not is_before:
             return [], of_orders
+        if len(self._types()) > 1:
+            raise InputError(
+                f"{distinct[0]!r} is a share on some rows and money on others. Add a column with each line's "
+                'total after it, or to leave it out, give `discount=""`.'
+            )
         for ways in forms:
             self._check_form(ways)
         return [ways[0] for ways in forms], of_orders
@@ -160,9 +174,13 @@ class Deductions:
     def _is_before_by_header(self, start: Start, forms: list[list[Term]]) -> bool:
         base, says, column = start.base, self.chooser.says, forms[0][0].column
         has_price = any(term.keyword == "price" for term in start.linked or [base])
-        if self._says(start, "net") and has_price and not (self._says(start, "gross list") or start.settled):
-            if base.keyword == "price" and not says(base.column, "untaxed"):
-                return False
+        is_net_price = (
+            has_price and self._says(start, "net") and not (self._says(start, "gross list") or start.settled)
+        )
+        if is_net_price and base.keyword == "price" and not says(base.column, "untaxed"):
+            return False
+        # `Netto` and `Brutto` are said of the tax as well as of the discount.
+        if is_net_price or (not has_price and says(base.column, "gross") and says(base.column, "taxed")):
             raise ask(
                 f"{base.column!r} could be before or after {column!r}.",
                 *self.choices(forms[0], "still to be taken off"),
@@ -253,7 +271,9 @@ class Deductions:
             inside = agree((net - self.lines.less(net, term))[rows], tax[rows])
             if inside != agree((self.lines.restored(net, term) - net)[rows], tax[rows]):
                 return inside
-        inside_fit, on_top_fit = rate_fit(net - tax, tax, vat_only=True), rate_fit(net, tax)
+        # A sales tax is seldom inside a price, but any tax may be inside a total.
+        is_total = len(start.linked) <= 1 and self._says(start, "total paid taxed")
+        inside_fit, on_top_fit = rate_fit(net - tax, tax, vat_only=not is_total), rate_fit(net, tax)
         is_stated = self._says(start, "taxed") or self.chooser.says(column, "taxed")
         if max(inside_fit, on_top_fit) >= 0.9 and abs(inside_fit - on_top_fit) > (0.5 if is_stated else 0.1):
             return inside_fit > on_top_fit

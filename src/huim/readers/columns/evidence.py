@@ -214,7 +214,7 @@ def mostly(flags: Flags, share: float = NEARLY_ALL) -> bool:
     return bool(len(flags) and flags.sum() >= share * len(flags))
 
 
-def agree(left: Floats, right: Floats, slack: Floats | float = CENT) -> bool:
+def agree(left: Floats, right: Floats, slack: Floats | float = CENT, share: float = 0.97) -> bool:
     """Whether two amounts are the same, to the cent, on nearly all rows that have both."""
     gaps = np.abs(left - right) - slack
-    return mostly(gaps[~np.isnan(gaps)] <= 0, 0.97)
+    return mostly(gaps[~np.isnan(gaps)] <= 0, share)

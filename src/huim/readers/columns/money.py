@@ -134,7 +134,7 @@ class MoneyChooser:
         if base.keyword == "price" and not self.quantity and "quantity" not in chooser.named:
             check_no_quantity(chooser, lines, base.column)
         if base.keyword == "price" and not named:
-            check_price_basis(chooser, self.evidence, base.column)
+            check_price_basis(chooser, lines, base.column)
         settled = [keywords for keywords in KEYWORDS.values() if chooser.names_any(*keywords)]
         proven = [term for term in start.pending if not any(term.keyword in keywords for keywords in settled)]
         discounts, of_orders = deductions.discounts(start)

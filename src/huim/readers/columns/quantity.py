@@ -45,11 +45,16 @@ def choose_quantity(chooser: Chooser, evidence: Evidence, items: Codes) -> str |
     if weights and "quantity" not in chooser.named and any(chooser.says(h, "weight") for h in values):
         return weights[0]
     if stated or "quantity" in chooser.named:
+        groups = chooser.groups("quantity")
+        # Where a price is all there is, it matters whether the units were ordered or shipped.
+        staged = [header for header in stated if chooser.says(header, "order shipping billing")]
+        if len(staged) > 1 and stated[0] in staged and not chooser.own("revenue"):
+            groups = [staged]
         return chooser.best(
             "quantity",
-            chooser.groups("quantity"),
+            groups,
             is_usable,
-            lambda a, b: agree(*map(evidence.numbers, (a, b))),
+            lambda a, b: agree(*map(evidence.numbers, (a, b)), share=1),
         )
     for quantity in vague:
         lines = Lines(evidence, items, quantity)
@@ -103,8 +108,18 @@ def check_no_quantity(chooser: Chooser, lines: Lines, price: str) -> None:
     chooser.notes.append("No column looks like a quantity, so each line is one unit.")
 
 
-def check_price_basis(chooser: Chooser, evidence: Evidence, price: str) -> None:
+def check_price_basis(chooser: Chooser, lines: Lines, price: str) -> None:
+    """Refuse a price that is for another number of units than the quantity counts."""
+    evidence, says = lines.evidence, chooser.says
+    counts_cases = says(lines.quantity or "", "count") and not says(price, "count")
     for header in evidence.rows.columns:
+        is_pack = says(header, "quantity") and says(header, "pack count") and header != lines.quantity
+        if counts_cases and is_pack and (evidence.sizes(header) > 1).any():
+            raise ask(
+                f"{lines.quantity!r} may count packs of {header!r}. If {price!r} is that of a single unit, "
+                "add a column with each line's total.",
+                ("If it is that of a pack", {"price": price}),
+            )
         if chooser.says(header, "basis") and (evidence.sizes(header) > 1).any():
             raise InputError(
                 f"{header!r} says that {price!r} is not always that of one unit. "

@@ -7,8 +7,8 @@ endings. An underscore joins a phrase. A word that is not listed is the concept 
 """
 
 WORDS = {
-    "": """of the for in at on is has de del della di du des d da do la le el l het van der die das am wc
-        applied""",
+    "": """standard express expedited ground flat_rate priority economy free dhl ups usps fedex dpd of the
+        for in at on is has de del della di du des d da do la le el l het van der die das am wc applied""",
     # What a column is about
     "order": """order ordered invoice receipt transaction basket ticket bill cart txn trans trx tid checkout
         bestell bestellung bestellt auftrag rechnung bon kassenbon beleg quittung transaktion warenkorb
@@ -17,7 +17,7 @@ WORDS = {
         fattura scontrino ricevuta transazione bestelling bestel besteld factuur kassabon transactie""",
     "document": "document doc check session visit record vorgang pièce documento comprobante nota nf",
     "line": "line lineitem orderitem row position pos posten zeile ligne línea linha riga regel extended ext",
-    "item": """item lineitem orderitem product prod article art goods material part dish service merchandise
+    "item": """item lineitem orderitem product prod article goods material part dish service merchandise
         artikel produkt ware produit producto artículo produto artigo mercadoria prodotto articolo""",
     "variant": "variant variation variante",
     "sku": "sku stockcode custom_label",
@@ -46,6 +46,10 @@ WORDS = {
     "name": "name title bezeichnung titel nom libellé nombre nome naam",
     "description": """description desc details memo text bezeichnung beschreibung désignation libellé
         descripción concepto descrição descrizione omschrijving beschrijving""",
+    "art": "art",
+    "reason": "reason grund motif motivo reden",
+    "change": "change monnaie_rendue cambio troco resto wisselgeld",
+    "fixed": "fixed flat absolute fest fixe fijo fixo fisso vast",
     "flag": "flag indicator kennzeichen",
     # Numbers
     "quantity": """quantity qty qnty units pieces pcs items_sold total_items no_of_items number_of_items
@@ -57,8 +61,8 @@ WORDS = {
     "basis": "price_basis price_per_quantity preiseinheit",
     "unit": """unit each per einzel stückpreis pro je unitaire pu par unité unitario unidad por unidade stuk
         stuksprijs eenheid sold_for""",
-    "price": """price prix_remisé sold_for mrp msrp rrp preis stückpreis vk uvp prix pu tarif precio pvp
-        preço prezzo prijs stuksprijs external_utility""",
+    "price": """full_price price prix_remisé sold_for mrp msrp rrp preis stückpreis vk uvp prix pu tarif
+        precio pvp preço prezzo prijs stuksprijs external_utility""",
     "rate": "rate",
     "amount": """amount amt value val betrag wert montant valeur importe monto valor vlr importo valore
         imponibile base_imponible bedrag waarde""",
@@ -72,8 +76,8 @@ WORDS = {
     "paid": "paid spent spend due charged bezahlt gezahlt payé pagado pago pagato betaald",
     "net": "net netto neto líquido nette",
     "gross": "gross brutto brut bruto lordo",
-    "list": """list regular original retail compare mrp msrp rrp uvp catalogue liste lista tabela listino
-        catalogus advies""",
+    "list": """full_price list regular original retail compare mrp msrp rrp uvp catalogue liste lista tabela
+        listino catalogus advies""",
     "discounted": "discounted final finale effective actual reduced rabattiert prix_remisé scontato",
     "taxed": "brutto ttc pvp ivato",
     "untaxed": "ht htva netto neto imponibile base_imponible pretax",
@@ -88,9 +92,9 @@ WORDS = {
         lucro profitto utile winst""",
     "margin": "margin marge margen margem margine",
     "utility": "utility external_utility",
-    "discount": """discount discounts disc coupon promo promotion markdown rebate savings off allowance
-        reduction rabatt nachlass abzug remise réduction rabais descuento dto dcto desconto cupom sconto
-        sconti korting""",
+    "discount": """saved discount discounts disc coupon promo promotion markdown rebate savings off
+        allowance reduction rabatt nachlass abzug remise réduction rabais descuento dto dcto desconto cupom
+        sconto sconti korting""",
     "voucher": "voucher gutschein",
     "share": "proportion allocated allocation anteil",
     "tax": """tax vat gst hst pst cgst sgst igst mwst ust steuer mehrwertsteuer umsatzsteuer tva taxe iva
@@ -116,7 +120,7 @@ WORDS = {
         geannuleerd annulering vervallen""",
     "draft": "draft entwurf brouillon borrador rascunho bozza",
     "postage": "postage carriage",
-    "return": """return refund credit_note credit_memo rma retoure rückgabe gutschrift erstattung
+    "return": """ret rtn return refund credit_note credit_memo rma retoure rückgabe gutschrift erstattung
         rückerstattung retour avoir remboursement devolución abono reembolso rectificativa nota_de_crédito
         devolução estorno reso resi rimborso nota_di_credito nota_credito creditnota creditfactuur
         terugbetaling""",
@@ -144,6 +148,9 @@ REWRITES = (
     ("cost price", "cost unit"),
     ("buying", "sales"),
     ("shipping cost", "shipping"),
+    ("art id", "item id"),
+    ("art name", "item name"),
+    ("art", "type"),
     ("order line", "line"),
     ("order item id", "line id"),
     ("order share", "line"),
@@ -232,10 +239,11 @@ ROLES = {
         "department / id name",
     ),
     "status": (
-        "status / order line item sales payment event document",
+        "status / order line item sales payment event document shipping ~",
         "type / order line item sales event document",
-        "cancelled|refunded|return / flag date line item order status",
+        "cancelled|refunded|return / flag date line item order status sales reason",
     ),
+    "discount_type": ("discount type / line item order",),
     "currency": ("currency / id order",),
 }
 
@@ -243,12 +251,12 @@ ROLES = {
 _AROUND = "order total amount number percent money sales line"
 LABELS = {
     "sum": (
-        "subtotal|grand / total order net gross taxed untaxed",
-        "total order|net|gross|taxed|untaxed|paid",
+        "subtotal|grand / total order net gross taxed untaxed number",
+        "total order|net|gross|taxed|untaxed|paid / number id",
     ),
     "total": ("total / sales amount",),
     "charge": (
-        f"tax|taxed / {_AROUND} rate",
+        f"tax|taxed / {_AROUND} rate status other",
         f"shipping / {_AROUND} fee",
         "tip",
         "fee item",
@@ -256,6 +264,7 @@ LABELS = {
     ),
     "postage": (f"postage / {_AROUND} fee shipping",),
     "discount": (f"discount / {_AROUND} id customer other",),
+    "doubtful": ("tax|shipping|total|subtotal|payment|method|fee|change / *",),
     "offer": ("discount|voucher / *",),
 }
 # These are goods too, so alone in a label they prove nothing.
@@ -272,6 +281,8 @@ TYPES = {
     "discount": ("discount / line item order",),
     "charge": ("payment|tax|shipping|tip|fee|total|subtotal|header / line item order sales method grand ~",),
 }
+# These tell only beside a type that means a sale.
+SHORT_TYPES = {"r": "return", "credit": "return", "cr": "return", "cn": "return", "v": "cancelled"}
 YES = (
     r"y|yes|true|t|x|-?1(?:\.0+)?|ja?|wahr|oui|o|vrai|s[iíì]?|sim|verdadero|vero|waar|.*(?:\d[-/.:]\d*){2}.*"
 )

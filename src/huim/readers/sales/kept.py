@@ -72,7 +72,8 @@ def choose_categories(
     if options.get("taxonomy") is not None:
         return ()
     items = evidence.codes(item)
-    n_items, sizes = len(np.unique(items)), {}
+    n_items = len(np.unique(items))
+    sizes: dict[int, str] = {}
     for header in chooser.all("category"):
         codes = evidence.codes(header)
         n_pairs, size = len(np.unique((items + 1j * codes)[codes >= 0])), len(np.unique(codes[codes >= 0]))

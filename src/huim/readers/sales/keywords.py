@@ -46,7 +46,9 @@ def keywords_of(
         "date": [plan.kept.date],
         "time": [plan.kept.time],
     }
-    keywords = {keyword: _plain(list(filter(None, found))) for keyword, found in columns.items()}
+    keywords: dict[str, Any] = {
+        keyword: _plain(list(filter(None, found))) for keyword, found in columns.items()
+    }
     if not plan.name and plan.labeller.fallback:
         del keywords["name"]
     keywords |= {"category": _plain(list(plan.kept.categories))} if plan.kept.categories else {}

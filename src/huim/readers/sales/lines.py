@@ -140,7 +140,7 @@ class _Batch:
 
         amounts = gather(priced["amount"], self.codes)
         if parts:
-            amounts += pl.Series(sum(parts.values())).cast(MONEY) / 10**PLACES
+            amounts += pl.Series(np.sum(list(parts.values()), axis=0)).cast(MONEY) / 10**PLACES
         names = [self.rows[plan.name].rename("name")] if plan.name else []
         flags = [pl.Series("returned", returned), pl.Series("kept", ~dropped)]
         frame = pl.DataFrame([self.orders, self.items, *names, amounts, *flags])

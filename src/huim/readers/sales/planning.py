@@ -20,13 +20,14 @@ from huim.readers.per_item import price_list
 from huim.readers.sales.filters import choose_filters, order_level
 from huim.readers.sales.kept import Kept, choose_categories, choose_currency, choose_kept, utility_kind
 from huim.readers.sales.keywords import keywords_of
-from huim.readers.sales.kinds import Kind, choose_sorter, with_reversals
+from huim.readers.sales.kinds import Kind
 from huim.readers.sales.labelling import Labeller
 from huim.readers.sales.lookups import Lookup, read_products
 from huim.readers.sales.plan import Plan
 from huim.readers.sales.pricing import Pricer
 from huim.readers.sales.repeats import Repeats, choose_repeats
 from huim.readers.sales.sampling import SAMPLE_ROWS, sample_of
+from huim.readers.sales.sorting import choose_sorter, with_reversals
 from huim.support.arrays import Flags
 from huim.support.wording import listed
 

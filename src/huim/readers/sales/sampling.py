@@ -45,6 +45,8 @@ def wanted_columns(headers: Sequence[str], options: ReadOptions, joins: Sequence
         headers, "quantity"
     ):
         wanted |= {header for header, key in keys.items() if not key & {"other", "category"}}
+    if not _with_roles(headers, "status") and options.get("status") is None:
+        wanted |= {header for header, key in keys.items() if key == {UNKNOWN}}
     return [header for header in headers if header in wanted]
 
 

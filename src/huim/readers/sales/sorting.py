@@ -1,0 +1,159 @@
+"""Learning from the sample which columns and labels say what a row is."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from huim.options import ReadOptions
+from huim.readers.columns.chooser import Chooser
+from huim.readers.columns.evidence import CENT, Evidence, mostly
+from huim.readers.columns.formula import Formula
+from huim.readers.columns.meaning import UNKNOWN, fits, meaning_of, words_of
+from huim.readers.columns.orders import codes_of
+from huim.readers.sales.kinds import Kind, Kinds, Sorter, Status, label_kind
+from huim.support.arrays import Codes, Flags
+from huim.values.distinct import is_text
+
+MOST_STATUSES = 30
+FEW_STATUSES = 8
+
+
+def choose_sorter(
+    chooser: Chooser, evidence: Evidence, items: pl.Series, item: str, name: str | None, options: ReadOptions
+) -> tuple[Sorter, Kinds]:
+    """Return the sorter, and the kinds of the sample's rows."""
+    headers = chooser.named.get("status", chooser.own("status") or _unnamed_statuses(chooser, evidence))
+    statuses = tuple(filter(None, (_status(chooser, evidence, header) for header in headers)))
+    named = [
+        *chooser.named.get("utility", ()),
+        *chooser.named.get("revenue", ()),
+        *chooser.named.get("price", ()),
+    ]
+    values = chooser.own("revenue")[:3] + chooser.own("price")[:1] + chooser.own("profit")[:1]
+    values = [header for header in dict.fromkeys(named + values) if evidence.is_numeric(header)]
+    ignored = {Kind.CANCELLED, Kind.REFUNDED} if options.get("cancelled") == "keep" else set()
+    ignored |= {Kind.NON_SALE} if options.get("non_sales") == "keep" else set()
+    sorter = Sorter(item, name, statuses, bool(values), frozenset(ignored))
+    kinds = sorter.kinds(evidence.rows, items)
+    codes = codes_of(items)
+    names = items.dtype.categories.to_list() if isinstance(items.dtype, pl.Enum) else []
+    labels = {item: (names, codes)} if names else {}
+    labels |= {s.column: (evidence.texts(s.column), evidence.codes(s.column)) for s in statuses if s.is_type}
+    proven = _proven(evidence, labels, values, kinds)
+    if not proven:
+        return sorter, kinds
+    sorter = replace(sorter, proven=proven)
+    return sorter, sorter.kinds(evidence.rows, items)
+
+
+def _unnamed_statuses(chooser: Chooser, evidence: Evidence) -> list[str]:
+    """Return the columns whose header says nothing, and of whose few values one is just `Cancelled` or so."""
+    headers = [
+        h for h in evidence.rows.columns if chooser.keys.get(h) == {UNKNOWN} and h not in chooser.taken
+    ]
+    return [
+        header
+        for header in headers
+        if is_text(evidence.rows[header])
+        and len(values := evidence.texts(header)) <= FEW_STATUSES
+        and any(fits(meaning_of(value), "cancelled|return|refunded") for value in values)
+    ]
+
+
+def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
+    says, values = chooser.says, evidence.texts(header)
+    is_named = "status" in chooser.named
+    meanings = set(map(meaning_of, values[:MOST_STATUSES]))
+    names_sales = {"S", "R"} <= set(values) or any(fits(meaning, "sales|order / item") for meaning in meanings)
+    if says(header, "cancelled refunded return") or (is_named and not says(header, "status type")):
+        if not set(np.unique(evidence.sizes(header))) <= {0, 1} and not says(header, "date reason"):
+            return None
+        flag = Kind.REFUNDED if says(header, "refunded") else Kind.CANCELLED
+        if says(header, "return"):
+            flag = Kind.REFUNDED if says(header, "date status") else Kind.RETURN
+        return Status(header, flag, names_sales=names_sales)
+    if len(values) > MOST_STATUSES and not is_named:
+        return None
+    codes = evidence.codes(header)
+    varies = evidence.varies(np.where(codes >= 0, codes, np.nan)).mean() > 0.02 if len(codes) else False
+    lists_payments = frozenset(["payment"]) in meanings and any(
+        fits(m, "sales|order / item") for m in meanings
+    )
+    is_type = says(header, "type")
+    return Status(
+        header,
+        is_type=is_type,
+        of_lines=is_type and bool(varies or lists_payments),
+        names_sales=is_type and names_sales,
+    )
+
+
+def _proven(
+    evidence: Evidence, labels: Mapping[str, tuple[list[str], Codes]], values: list[str], kinds: Kinds
+) -> dict[tuple[str, str], Kind]:
+    """Find the labels whose rows sum up or close their orders, and a `Total` or `Promo` that is goods."""
+    counted, orders = kinds < Kind.CANCELLED, evidence.orders
+    others = evidence.per_order(counted)[orders] - counted
+    # An order's total on each of its two lines would pass for their sum.
+    values = [header for header in values if evidence.varies(evidence.numbers(header)).any()] or values
+    equal, above = np.zeros(len(kinds), bool), np.zeros(len(kinds), bool)
+    for header in values:
+        own = np.nan_to_num(evidence.numbers(header))
+        rest = np.abs(evidence.per_order(own * counted)[orders] - own * counted)
+        equal |= (np.abs(np.abs(own) - rest) <= CENT) & (rest > 0)
+        above |= (np.abs(own) >= rest / 2) & (rest > 0)
+    is_sold = evidence.numbers(values[0]) > 0 if values else counted
+    is_sold = is_sold | (evidence.per_order(is_sold) == 0)[orders]  # or part of a credit note
+
+    proven: dict[tuple[str, str], Kind] = {}
+    for column, (texts, codes) in labels.items():
+        sizes, places = np.bincount(codes + 1, minlength=len(texts) + 1)[1:], np.arange(len(codes))
+        is_common = sizes >= max(2, 0.2 * evidence.n_orders)
+        is_doubtful = np.append(np.zeros(len(texts), bool), False)
+        is_doubtful[:-1][is_common] = [
+            label_kind(texts[code]) == "doubtful" for code in np.flatnonzero(is_common)
+        ]
+        last_goods = evidence.largest(np.where(counted & ~is_doubtful[codes], places, np.nan))[orders]
+        for code in {*np.flatnonzero(is_common), *codes[np.isin(kinds, (Kind.OFFER, Kind.NON_SALE))]} - {-1}:
+            rows, kind = codes == code, label_kind(texts[code])
+            is_sum = mostly(equal[rows & counted]) and (equal & (others >= 2))[rows].sum() >= 2
+            is_footer = (
+                is_doubtful[code] and sizes[code] >= 5 and mostly((places > last_goods)[rows & counted], 0.95)
+            )
+            is_brand = (
+                kind == "total" and len(words_of(texts[code])) == 1 and 2 * sizes[code] <= evidence.n_orders
+            )
+            if is_common[code] and (is_sum or (is_footer and values)):
+                proven[column, texts[code]] = Kind.NON_SALE
+            elif (kind == "offer" and mostly(is_sold[rows], 0.6)) or (
+                is_brand and not mostly(above[rows], 0.7)
+            ):
+                proven[column, texts[code]] = Kind.SALE
+    return proven
+
+
+def with_reversals(
+    sorter: Sorter, evidence: Evidence, items: Codes, kinds: Kinds, formula: Formula
+) -> Sorter:
+    """Learn whether an undone sale has a second row that undoes it, so as not to take it off twice."""
+    flagged = {kind: kinds == kind for kind in (Kind.REFUNDED, Kind.CANCELLED)}
+    columns = list(filter(None, [formula.sign, formula.quantity]))
+    if not columns or not any(map(np.any, flagged.values())):
+        return sorter
+    is_negative = np.zeros(len(kinds), bool)
+    for numbers in map(evidence.numbers, columns):
+        is_negative |= numbers * (-1 if (numbers < 0).mean() > 0.7 else 1) < 0
+    keys = items + 1j * np.round(evidence.sizes(columns[0]), 2)
+
+    def are_mirrored(rows: Flags, others: Flags, key: np.ndarray) -> bool:
+        return mostly(np.isin(key[rows], key[others]))
+
+    returns = (kinds == Kind.RETURN) | (is_negative & (kinds != Kind.CANCELLED))
+    refunded, cancelled = flagged[Kind.REFUNDED] & ~is_negative, flagged[Kind.CANCELLED]
+    if are_mirrored(refunded, returns, items + 1j * evidence.orders):
+        sorter = replace(sorter, ignored=sorter.ignored | {Kind.REFUNDED})
+    if is_negative[cancelled].all() and are_mirrored(cancelled, (kinds == Kind.SALE) & ~is_negative, keys):
+        sorter = replace(sorter, reversals=sorter.reversals | {Kind.CANCELLED})
+    return sorter
