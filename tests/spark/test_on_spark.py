@@ -172,7 +172,7 @@ def test_order_columns_on_first_lines_only(spark):
     [({"utility": "oops"}, "'utility': expected a number"), ({"item": "1.5"}, "written alike")],
 )
 def test_a_bad_row_outside_the_sample(spark, monkeypatch, last, message):
-    monkeypatch.setattr(reading, "_sample", lambda rows, _: (rows.fetch(list(rows.columns), 10), 0))
+    monkeypatch.setattr(reading, "_sample", lambda rows, *_: (rows.fetch(list(rows.columns), 10), 0))
     rows = [{"order_id": str(n // 2), "item": f"{n % 3 + 5}.0", "utility": str(n)} for n in range(50)]
     lines, before = pl.DataFrame([*rows, rows[0] | last]), cached(spark)
     with pytest.raises(huim.InputError, match=message):

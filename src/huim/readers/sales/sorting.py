@@ -66,7 +66,9 @@ def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
     says, values = chooser.says, evidence.texts(header)
     is_named = "status" in chooser.named
     meanings = set(map(meaning_of, values[:MOST_STATUSES]))
-    names_sales = {"S", "R"} <= set(values) or any(fits(meaning, "sales|order / item") for meaning in meanings)
+    names_sales = {"S", "R"} <= set(values) or any(
+        fits(meaning, "sales|order / item") for meaning in meanings
+    )
     if says(header, "cancelled refunded return") or (is_named and not says(header, "status type")):
         if not set(np.unique(evidence.sizes(header))) <= {0, 1} and not says(header, "date reason"):
             return None
