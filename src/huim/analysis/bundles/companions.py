@@ -1,19 +1,17 @@
 """The other items in a branch's baskets, summed up. This is the search's innermost loop."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from huim.analysis.bands import Floats
 from huim.analysis.kernels import Postings
 from huim.compiled import compiled, inlined, kernel
-from huim.compiled.primitives import prefetch
+from huim.compiled.primitives import LANES, prefetch, splat, store
 from huim.search.data import Baskets
-from huim.support.arrays import Array, Codes, Flags, Ints
+from huim.support.arrays import Codes, Flags, Ints
 
-# Sums over the baskets that have both the branch and the item: the branch's `earnings`, the item's `own`,
-# and the baskets' allowances.
-SUMS = np.dtype([(name, np.int64) for name in ("count", "earnings", "own", "allowance")], align=True)
+# An item's sums over the baskets that have it and the branch: their number, the branch's earnings, the item's
+# own, and the baskets' allowances.
+COUNT, EARNINGS, OWN, ALLOWANCE, N_SUMS = range(5)
 BASKETS_AHEAD = 4
 
 
@@ -35,10 +33,11 @@ class Terms(NamedTuple):
 
 
 class Companions(NamedTuple):
-    sums: Array
-    """By item, and all zero between uses."""
+    sums: Ints
+    """Item after item, up to a whole number of vectors. All zero between uses."""
     met: Codes
-    """Room for a list of items."""
+    kept: Codes
+    """Room for two lists of items."""
     baskets: Codes
     """Room for the holders, by their numbers in the data."""
 
@@ -57,13 +56,13 @@ def fill_allowances(data: Baskets, allowances: Ints) -> None:
 def meet_companions(
     postings: Postings, terms: Terms, branch: Codes, holders: Codes, space: Companions
 ) -> Codes:
-    """Return the allowed items that are in enough of the holders. Only these are left with sums."""
+    """Sum up the items in the holders. Return a list of them, or an empty one if they may be most items."""
     data, baskets, n_entries = terms.data, space.baskets[: len(holders)], 0
     for place, holder in enumerate(holders):
         baskets[place] = basket = postings.originals[holder]
         n_entries += data.starts[basket + 1] - data.starts[basket]
     # Listing items as they are met stalls the loop, so it pays only where few of the catalogue's can be met.
-    is_listing, n_met = n_entries < len(space.sums), 0
+    is_listing, n_met = 2 * n_entries < len(terms.allowed), 0
     for place, basket in enumerate(baskets):
         _prefetch_basket(data, baskets[min(place + BASKETS_AHEAD, len(baskets) - 1)])
         items = data.items[data.starts[basket] : data.starts[basket + 1]]
@@ -72,34 +71,42 @@ def meet_companions(
         for item in branch:
             earnings += max(0, utilities[_place_of(item, items)])
         for entry, item in enumerate(items):
-            sums = space.sums[item]
+            sums = sums_of(item, space)
             if is_listing:
                 space.met[n_met] = item
-                n_met += sums.count == 0
-            sums.count += 1
-            sums.earnings += earnings
-            sums.own += max(0, utilities[entry])
-            sums.allowance += allowance
-    for item in branch:
-        space.sums[item].count = 0
-    n_kept = 0
-    for place in range(n_met if is_listing else len(space.sums)):
-        code = space.met[place] if is_listing else place
-        is_kept = (space.sums[code].count >= terms.min_support) & terms.allowed[code]
-        clear(space.sums[code], not is_kept)
-        space.met[n_kept] = code
-        n_kept += is_kept
-    return space.met[:n_kept]
+                n_met += sums[COUNT] == 0
+            sums[COUNT] += 1
+            sums[EARNINGS] += earnings
+            sums[OWN] += max(0, utilities[entry])
+            sums[ALLOWANCE] += allowance
+    return space.met[:n_met]
 
 
 @inlined
-def clear(sums: Any, is_wanted: bool) -> None:
-    """Set an item's sums to zero if that is wanted, without a branch for the processor to guess."""
-    mask = is_wanted - 1
-    sums.count &= mask
-    sums.earnings &= mask
-    sums.own &= mask
-    sums.allowance &= mask
+def frequent_companions(terms: Terms, branch: Codes, met: Codes, space: Companions) -> Codes:
+    """Return the allowed items, other than the branch's own, that are in enough of its holders."""
+    for item in branch:
+        sums_of(item, space)[COUNT] = 0
+    n_kept = 0
+    for place in range(len(met) or len(terms.allowed)):
+        code = met[place] if len(met) else place
+        space.kept[n_kept] = code
+        n_kept += (sums_of(code, space)[COUNT] >= terms.min_support) & terms.allowed[code]
+    return space.kept[:n_kept]
+
+
+@inlined
+def clear_companions(met: Codes, space: Companions) -> None:
+    for item in met:
+        sums = sums_of(item, space)
+        sums[COUNT] = sums[EARNINGS] = sums[OWN] = sums[ALLOWANCE] = 0
+    for place in range(0, 0 if len(met) else len(space.sums), LANES):
+        store(space.sums, place, splat(0))
+
+
+@inlined
+def sums_of(item: int, space: Companions) -> Ints:
+    return space.sums[item * N_SUMS : (item + 1) * N_SUMS]
 
 
 @inlined

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from huim.analysis.bundles import growth
-from huim.analysis.bundles.companions import SUMS, Companions, Terms, fill_allowances
+from huim.analysis.bundles.companions import N_SUMS, Companions, Terms, fill_allowances
 from huim.analysis.bundles.goal import BundleGoal, Levels, surprise_at
 from huim.analysis.bundles.growth import LINK, Branches, GrowthSpace
 from huim.analysis.index import STEP, Index, runs_of
+from huim.compiled.primitives import LANES
 from huim.search.data import Baskets
 from huim.search.prepare import keeping
 from huim.search.scratch import scratch
@@ -71,11 +72,12 @@ class Grower:
         """Return this thread's working memory."""
         if not hasattr(self._spaces, "own"):
             n_items, n_bands = len(self.allowed), len(self._index.bands.counts)
-            sums = scratch(n_items, SUMS)
-            sums.view(np.int64)[:] = 0
+            sums = scratch((n_items * N_SUMS // LANES + 1) * LANES)
+            sums[:] = 0
+            lists = (scratch(size, np.int32) for size in (n_items + 1, n_items + 1, self._terms.data.size))
             self._spaces.own = GrowthSpace(
                 self._index.scratch(),
-                Companions(sums, scratch(n_items + 1, np.int32), scratch(self._terms.data.size, np.int32)),
+                Companions(sums, *lists),
                 by_band=scratch(n_bands, np.int32),
                 weights=scratch(n_bands),
                 links=scratch(n_items + LINKS_AT_ONCE, LINK),

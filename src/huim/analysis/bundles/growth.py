@@ -10,7 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from huim.analysis.bands import Floats, expected_of_split, room_left
-from huim.analysis.bundles.companions import Companions, Terms, clear, meet_companions
+from huim.analysis.bundles.companions import (
+    ALLOWANCE,
+    COUNT,
+    EARNINGS,
+    OWN,
+    Companions,
+    Terms,
+    clear_companions,
+    frequent_companions,
+    meet_companions,
+    sums_of,
+)
 from huim.analysis.chance import LEAST_LIFT
 from huim.analysis.kernels import HolderSpace, Postings, band_counts, count_customers, find_holders
 from huim.compiled import compiled, inlined, kernel
@@ -19,6 +30,7 @@ from huim.support.arrays import Array, Codes, Ints
 MARGIN = 1 + 1e-9
 """Keeps rounding from putting a bound below what it bounds."""
 WEIGHT_UNIT = 2**30
+BANDS_AT_ONCE = 8
 HUGE = 1e200
 """The surprise of what was not expected at all."""
 
@@ -89,7 +101,9 @@ def grow(
         if len(holders) and branches.surprises[row] * len(holders) >= branches.to_be_branch * squares:
             met = meet_companions(postings, terms, branch, holders, space.companions)
             _weigh_bands(postings, holders, len(branch), space)
-            size = _add_links(postings, terms, branches, row, space, met, size)
+            frequent = frequent_companions(terms, branch, met, space.companions)
+            size = _add_links(postings, terms, branches, row, space, frequent, size)
+            clear_companions(met, space.companions)
     return len(branches.surprises), size
 
 
@@ -107,31 +121,33 @@ def _weigh_bands(postings: Postings, holders: Codes, length: int, space: GrowthS
 
 @compiled
 def _add_links(
-    postings: Postings, terms: Terms, branches: Branches, row: int, space: GrowthSpace, met: Codes, size: int
+    postings: Postings,
+    terms: Terms,
+    branches: Branches,
+    row: int,
+    space: GrowthSpace,
+    items: Codes,
+    size: int,
 ) -> int:
-    """Add the branch's links to the `size` that there are, and return the new size. Clear the companions."""
+    """Add the branch's links to the `size` that there are, and return the new size."""
     branch = branches.items[row * branches.length : (row + 1) * branches.length]
-    sums, to_come = space.companions.sums, terms.max_length - len(branch) - 1
-    ceiling, runner_up = 1.0, _second_greatest_own(sums, met)
+    to_come = terms.max_length - len(branch) - 1
+    ceiling, runner_up = 1.0, _second_greatest_own(items, space.companions)
     for item in branch:
         ceiling = min(ceiling, terms.ceilings[item])
     lowest_rank = terms.ranks[branch[0]] if len(branch) == 1 else 0
     needed = min(branches.to_grow, branches.to_be_bundle)
-    for item in met:
-        count, earnings, own = sums[item].count, sums[item].earnings, sums[item].own
-        # Of the items to come, the best is the one to leave out.
-        further = (to_come - 1.0) * min(sums[item].allowance, runner_up)
-        clear(sums[item], True)
-        if terms.ranks[item] < lowest_rank or not _may_reach(
-            needed, count, band_counts(postings, item), space
-        ):
+    for item in items:
+        sums, by_band = sums_of(item, space.companions), band_counts(postings, item)
+        count, earnings, own = sums[COUNT], sums[EARNINGS], sums[OWN]
+        if terms.ranks[item] < lowest_rank or not _may_reach(needed, count, by_band, space.weights):
             continue
-        expected = expected_of_split(
-            postings.bands, space.by_band, len(branch), band_counts(postings, item), 1
-        )
+        expected = expected_of_split(postings.bands, space.by_band, len(branch), by_band, 1)
         link, surprise = space.links[size], _surprise(count, expected)
         link.branch, link.item, link.surprise, link.gain, link.reach = row, item, surprise, 0, 0
         if surprise >= branches.to_grow:
+            # Of the items to come, the best is the one to leave out.
+            further = (to_come - 1.0) * min(sums[ALLOWANCE], runner_up)
             link.reach = (earnings + own + further) * min(ceiling, terms.ceilings[item]) * MARGIN
         if surprise * MARGIN >= branches.to_be_bundle:
             # The largest part is at least the new item's, and at least the mean of the others.
@@ -141,23 +157,31 @@ def _add_links(
 
 
 @inlined
-def _second_greatest_own(sums: Array, met: Codes) -> int:
+def _second_greatest_own(items: Codes, space: Companions) -> int:
     best = second = 0
-    for item in met:
-        second = max(second, min(best, sums[item].own))
-        best = max(best, sums[item].own)
+    for item in items:
+        own = sums_of(item, space)[OWN]
+        best, second = max(best, own), max(second, min(best, own))
     return second
 
 
 @inlined
-def _may_reach(needed: float, count: int, by_band: Codes, space: GrowthSpace) -> bool:
-    """Rule out most companions without a division, from a little less than their expected count."""
-    weighted = 0
-    for band in range(len(by_band)):
-        weighted += space.weights[band] * by_band[band]
-    least = weighted / WEIGHT_UNIT / MARGIN
-    excess = max(0.0, count - least)
-    return excess * excess >= 2 * needed * least and _surprise(count, least) >= needed
+def _may_reach(needed: float, count: int, by_band: Codes, weights: Ints) -> bool:
+    """Rule out most companions without a division, from a little less than their expected count.
+
+    The bands of the largest baskets come first, as a few of them are often enough.
+    """
+    weighted, band = 0, len(by_band)
+    least = 0.0
+    while band:
+        end, band = band, max(0, band - BANDS_AT_ONCE)
+        for one in range(band, end):
+            weighted += weights[one] * by_band[one]
+        least = weighted * (1 / WEIGHT_UNIT / MARGIN)
+        # The surprise is at most half of Pearson's statistic.
+        if max(0.0, count - least) ** 2 < 2 * needed * least:
+            return False
+    return _surprise(count, least) >= needed
 
 
 @compiled

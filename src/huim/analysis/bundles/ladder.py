@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,9 +43,12 @@ class Ladder:
         rungs = np.floor(np.log2(rows["value"][positive]) * RUNGS_PER_DOUBLING).astype(np.int16)
         order = np.argsort(rungs, kind="stable")
         rows, rungs = rows.take(positive[order]), rungs[order]
-        firsts = np.flatnonzero(np.diff(rungs, prepend=rungs[:1] - 1))
-        for rung, run in zip(rungs[firsts].tolist(), np.split(rows, firsts)[1:], strict=True):
-            self._rungs[rung, -rows["items"].shape[1]].append(run)
+        firsts, length = (
+            np.flatnonzero(np.diff(rungs, prepend=rungs[:1] - 1)).tolist(),
+            rows["items"].shape[1],
+        )
+        for begin, end in pairwise([*firsts, len(rows)]):
+            self._rungs[int(rungs[begin]), -length].append(rows[begin:end])
         self.nbytes += rows.nbytes
 
     def take_down_to(self, rung: int) -> Iterator[Array]:
