@@ -12,11 +12,6 @@ from huim.support.arrays import Array, Codes
 RUNGS_PER_DOUBLING = 6
 
 
-def floor_of(rung: int) -> float:
-    """Return the least value on a rung."""
-    return float(2 ** (rung / RUNGS_PER_DOUBLING))
-
-
 def records(items: Codes, **columns: Array | float) -> Array:
     """Return a record for each row of item codes."""
     kind = np.dtype([("items", np.int32, items.shape[1:]), *((name, float) for name in columns)])

@@ -10,8 +10,8 @@ import numpy as np
 
 from huim.analysis.bundles.goal import BundleGoal, Levels
 from huim.analysis.bundles.grower import Grower
-from huim.analysis.bundles.ladder import Ladder, floor_of, records, without_repeats
-from huim.analysis.chance import LEAST_LIFT, index_of, p_values, scores
+from huim.analysis.bundles.ladder import Ladder, records, without_repeats
+from huim.analysis.chance import LEAST_LIFT, index_of, scores
 from huim.analysis.index import STEP, Index, runs_of
 from huim.data.transactions import Transactions
 from huim.search.data import Found, code_type
@@ -37,8 +37,6 @@ class BundleSearch:
         self.index = index_of(transactions, np.arange(baskets.n_items), threads)
         self.taken: list[list[int]] = []
         self.candidates = 0
-        self.gain = math.inf
-        """All bundles with more gain than this have been found."""
         self._transactions, self._goal = transactions, goal
         self._levels = Levels(goal, self.index.frequencies)
         self._grower = Grower(baskets, self.index, goal, self._levels)
@@ -61,7 +59,6 @@ class BundleSearch:
             for candidates in self._untested.take_down_to(rung):
                 yield from self._test(candidates)
             self._take(list(self._passed.take_down_to(rung)))
-            self.gain = floor_of(rung)
             yield
 
     def found(self) -> Found:
@@ -105,9 +102,6 @@ class BundleSearch:
             scored = scores(self.index, *_as_runs(items[run]))
             passes = (scored.p_values <= level) & (scored.counts >= goal.min_support)
             passes &= scored.counts >= LEAST_LIFT * scored.expected
-            if passes.any() and (index := self._index_by_anonymity):
-                expected = index.expected(*_as_runs(items[run][passes]))
-                passes[passes] = p_values(scored.counts[passes], expected, scored.dispersion[passes]) <= level
             self._passed.put(records(items[run][passes], value=scored.gains[passes]))
             yield
 
@@ -118,12 +112,20 @@ class BundleSearch:
         if customers is None or (customers < 0).all() or (customers >= 0).all():
             return None
         items = np.flatnonzero(self._grower.allowed)
-        return Index(self._transactions.baskets, items, self.index.threads, apart=customers < 0)
+        return Index(self._transactions.baskets, items, self.index.threads, customers, apart=customers < 0)
+
+    def _confirmed(self, passed: Array) -> Array:
+        """Keep each bundle once, if it may still be taken and also passes with anonymous baskets apart."""
+        length = passed["items"].shape[1]
+        rows = without_repeats(passed[self._could_be_distinct(passed["items"], length)])
+        if index := self._index_by_anonymity:
+            return rows[scores(index, *_as_runs(rows["items"])).p_values <= self._levels.of_bundle(length)]
+        return rows
 
     def _take(self, passed: list[Array]) -> None:
         """Take a rung's bundles by gain, then by length, then by labels."""
         ranked: list[tuple[float, int, list[int]]] = []
-        for rows in map(without_repeats, passed):
+        for rows in map(self._confirmed, passed):
             gains, itemsets = rows["value"].tolist(), rows["items"].tolist()
             ranked += ((-gain, len(items), items) for gain, items in zip(gains, itemsets, strict=True))
         for _, length, items in sorted(ranked):
