@@ -40,6 +40,7 @@ def test_a_cart_is_flags_or_a_list(tmp_path):
     assert [row["offer"] for row in json_rows("--cart", "Tea, green", source=tmp_path / "sales.csv")] == [
         "Pot"
     ]
+    assert json_rows("--cart", "pot,Tea, green,", source=tmp_path / "sales.csv") == []
 
 
 def test_the_trial_stays_out_of_a_file_for_programs():

@@ -140,13 +140,56 @@ def test_carts_by_label_or_name_with_unknown_and_repeated_items(groceries):
     assert groceries.recommend(groceries.transactions.items).schema == rows.schema
 
 
+def test_a_cart_is_found_in_any_case_and_by_the_names_that_are_shown():
+    names = {"A": "Mug", "B": "Mug", "C": "Green  Tea", "D": "Pot"}
+    offers = huim.offers(lines([dict.fromkeys(names, 2)] * 3, title=names), name="title")
+    assert offers.recommend("Pot")["offer_name"].to_list() == ["Mug (A)", "Mug (B)", "Green  Tea"]
+    assert offered(offers, ["Mug (A)", "green tea"]) == ["B", "D"]
+    assert offered(offers, ["MUG", "d"]) == ["C"]
+    assert offered(huim.offers([["a", "A"]] * 2), "a") == ["A"]
+
+
+@pytest.mark.parametrize("cart", [[["Pesto"], ["Limes"]], pl.DataFrame({"item": ["Pesto"]})])
+def test_several_carts_are_not_taken_for_unknown_items(groceries, cart):
+    with pytest.raises(QueryError, match="one list"):
+        groceries.recommend(cart)
+
+
+def test_a_large_category_needs_more_than_two_chance_meetings():
+    baskets = [{f"paper {n % 100}": 1} for n in range(400)] + [{"paper 0": 1, "copier": 900}] * 2
+    kinds = {f"paper {n}": "Paper" for n in range(100)}
+    offers = huim.offers(lines([*baskets, *[{"soap": 1}] * 400], kind=kinds), category="kind")
+    rows = offers.recommend("paper 1")
+    assert (set(rows["basis"]), set(rows["offer"]) <= set(kinds)) == ({"category"}, True)
+
+
+def test_across_falls_back_to_what_goes_with_a_large_category():
+    teas = {f"tea {n}": "Tea" for n in range(80)}
+    baskets = [{tea: 90} for tea in teas] * 3 + [{"tea 0": 90, "honey": 1}] * 4 + [{"soap": 5}] * 99
+    rows = huim.offers(lines(baskets, kind=teas), across="kind").recommend("tea 1")
+    assert rows["offer", "basis"].rows() == [("honey", "category"), ("soap", "best seller")]
+
+
+@pytest.mark.parametrize(
+    ("baskets", "ending"),
+    [
+        ([["a", "b"]] * 299 + [["a"]], "(over 99%, against over 99% of all)."),
+        ([{"a": 1, "b": 0.004}] * 2, "(100%, against 100% of all). A sale brings 0.0040 on average."),
+    ],
+)
+def test_a_reason_does_not_round_to_all_or_nothing(baskets, ending):
+    assert huim.offers(baskets).recommend("a")["reason"][0].endswith(ending)
+
+
 FEES = (
     "POSTAGE; DOTCOM POSTAGE; Next Day Carriage; Shipping (Zone 2); Standard Shipping 3-5 days; "
     "Bank Charges; P&P; Card fee; Tip; Versandkosten DE; Servicegebühr; Frais de port; Gastos de envío; "
-    "Spedizione; Verzendkosten; Доставка; 送料; Bottle deposit"
+    "Spedizione; Verzendkosten; Доставка; 送料; Bottle deposit; Shipping - Germany; "
+    "Royal Mail 2nd Class; DHL Paket; Small order charge; Staff discount; Flaschenpfand; Manual"
 )
 GOODS = (
-    "Post Card; Baby Carriage; Toffee; Delivery Truck; PG Tips; Fromage frais; Mug, free shipping; Charger"
+    "Post Card; Baby Carriage; Toffee; Delivery Truck; PG Tips; Fromage frais; Mug, free shipping; Charger; "
+    "Service manual; Quick charge; Shipping box; Royal Mail van; Discount tyres; Mug discount"
 )
 
 
@@ -175,6 +218,13 @@ def test_returns_are_not_purchases(costs):
     frame = pl.DataFrame(rows, ["order", "item", "quantity"], orient="row").with_columns(price=3, **costs)
     first = huim.offers(frame, rank="hits", returns="net").recommend("tea").row(0, named=True)
     assert (first["offer"], first["count"], first["baskets"]) == ("mug", 5, 9)
+
+
+def test_what_was_refunded_earns_nothing():
+    rows = [(order, item, 1) for order in range(4) for item in ("tea", "jar", "dud")]
+    rows += [(4, "jar", 5000), (5, "jar", -5000), (6, "dud", -4)]
+    frame = pl.DataFrame(rows, ["order", "item", "quantity"], orient="row").with_columns(price=5)
+    assert huim.offers(frame, returns="net").recommend("tea")["offer", "value"].rows() == [("jar", 4)]
 
 
 def test_recent_baskets_count_more_whatever_the_order_of_the_rows():
@@ -218,7 +268,7 @@ if os.fork():
     sys.exit(os.wait()[1] != 0)
 signal.alarm(60)
 subprocess.run = None
-print(offers.recommend(["Pesto"])["offer_name"].to_list()[0], flush=True)
+print(offers.recommend(["pesto"])["offer_name"].to_list()[0], flush=True)
 os._exit(0)
 """
     done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(groceries), capture_output=True)
@@ -237,6 +287,7 @@ def test_the_trial_is_what_recommend_gives():
     ]
     assert trial[0]["coverage"] == pytest.approx(4 / 48)
     assert "better" in trial.notes[0]
+    assert "now units" in offers.evaluate([list(basket) for basket in later]).notes[1]
 
 
 def test_holdout_tries_the_earlier_on_the_later_and_then_learns_from_all(groceries):

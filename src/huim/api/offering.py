@@ -9,10 +9,11 @@ import polars as pl
 
 from huim import readers
 from huim.analysis.bundles.holdout import halves, holdout_of
+from huim.analysis.offers.carts import Carts
 from huim.analysis.offers.fees import fees_among
 from huim.analysis.offers.reasons import Reasons
 from huim.analysis.offers.recommender import Recommender
-from huim.analysis.offers.sales import sales_of
+from huim.analysis.offers.sales import earnings_of, sales_of
 from huim.data.catalogue import NO_CATEGORY, Catalogue
 from huim.data.transactions import Transactions
 from huim.errors import InputError
@@ -109,8 +110,14 @@ def _fitted(data: Transactions, asked: Mapping[str, Any]) -> Offers:
     is_fee[catalogue.codes_of(asked["allow"])] = False
     may_offer = ~is_fee
     may_offer[catalogue.codes_of(asked["exclude"])] = False
-    recommender = Recommender(sales, catalogue, may_offer, groups, asked["rank"], asked["threads"])
-    worths = [worth(value, catalogue) if by_money else "" for value in recommender.mean_amounts.tolist()]
+    recommender = Recommender(
+        sales, earnings_of(data), catalogue, may_offer, groups, asked["rank"], asked["threads"]
+    )
+    has_amounts = catalogue.utility_kind != "units" or bool(np.any(sales.amounts != 1))
+    worths = [
+        worth(value, catalogue) if by_money and has_amounts else ""
+        for value in recommender.mean_amounts.tolist()
+    ]
 
     fee_names = listed(catalogue.captions.filter(is_fee), most=12)
     earns_nothing = by_money and may_offer.any() and not len(recommender.model.fallback.best_sellers)
@@ -122,9 +129,8 @@ def _fitted(data: Transactions, asked: Mapping[str, Any]) -> Offers:
         earns_nothing and 'No item earns anything, so none is offered. `rank="hits"` ignores the amounts.',
     )
     reasons, fees = Reasons(recommender, catalogue, worths), catalogue.labels.filter(is_fee).to_list()
-    return Offers(
-        pl.DataFrame(), data, asked, recommender, reasons, fees, notes=tuple(one for one in notes if one)
-    )
+    told = tuple(note for note in notes if note)
+    return Offers(pl.DataFrame(), data, asked, Carts(catalogue), recommender, reasons, fees, notes=told)
 
 
 def _moments(data: Transactions) -> tuple[pl.Series | None, str]:

@@ -17,7 +17,6 @@ from huim.options.offering import OfferOptions
 from huim.writers.targets import FRAME_FORMATS
 
 if TYPE_CHECKING:
-    from huim.data.catalogue import Catalogue
     from huim.results.offers import Offers
 
 ITEMS_ON_SCREEN = 10
@@ -88,21 +87,11 @@ def _show_table(offers: Offers, output: Output) -> None:
 def _show_cart(offers: Offers, typed: tuple[str, ...], output: Output) -> None:
     from huim.support.wording import listed
 
-    catalogue = offers.transactions.catalogue
-    cart = [item for text in typed for item in _items_in(text, catalogue)]
+    cart = [item for text in typed for item in offers.carts.split(text)]
     rows = offers.recommend(cart, offers.options["per_item"])
     if output.format == "table":
         rows = rows.select(offer="offer_name" if "offer_name" in rows.columns else "offer", reason="reason")
         rows = rows.cast({"offer": str})
     output.write(rows)
-    if unknown := [item for item in cart if not catalogue.codes_matching(item)]:
+    if unknown := [item for item in cart if not offers.carts.matching(item)]:
         note(f"Passed over, since the data has no such item: {listed(unknown)}.", "yellow")
-
-
-def _items_in(text: str, catalogue: Catalogue) -> list[str]:
-    """Split a list at its commas, unless the whole is an item's name."""
-    return (
-        [text]
-        if catalogue.codes_matching(text)
-        else [item.strip() for item in text.split(",") if item.strip()]
-    )

@@ -89,14 +89,15 @@ class Offers(OfferRecord, Result):
         >>> huim.offers([["tea", "milk"]] * 2).evaluate([["tea", "milk"], ["tea"]])[0]["hits"]
         1.0
         """
-        from huim.analysis.evaluation import comparable
+        from huim.analysis.evaluation import comparable, differences
 
         data, asked = comparable(later, options, self.transactions.catalogue), self.options
         frame, verdict = try_on(data, self.recommender, asked["per_item"], asked["rank"], asked["threads"])
         learned, tried = self.transactions.period, data.period
         overlaps = learned and tried and max(learned[0], tried[0]) < min(learned[1], tried[1])
         warning = "These days overlap those that the offers were learned from, which may flatter the offers."
-        return Trial(frame, data, (verdict, warning) if overlaps else (verdict,))
+        cautions = (*[warning] * bool(overlaps), *differences(self.transactions, data))
+        return Trial(frame, data, (verdict, *cautions))
 
     def _view(self) -> View:
         from huim.writers.views import View

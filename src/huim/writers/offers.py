@@ -1,5 +1,7 @@
 """Offers as people see them."""
 
+import math
+
 import polars as pl
 
 from huim.analysis.offers.picking import BASES, TOGETHER
@@ -20,9 +22,10 @@ def worth(value: float, catalogue: Catalogue) -> str:
     """Say what one sale of an offer brings."""
     if catalogue.utility_kind == "units":
         return f"A sale averages {value:,.1f} units."
+    digits = 1 - math.floor(math.log10(value)) if 0 < value < 0.01 else None  # so as not to say 0.00
     if catalogue.currency:
-        return f"A sale brings {money.text(value, catalogue, symbol=True)} on average."
-    return f"A sale brings {value:{',.2f' if value >= 0.1 else '.2g'}} on average."
+        return f"A sale brings {money.text(value, catalogue, symbol=True, digits=digits)} on average."
+    return f"A sale brings {value:,.{digits or 2}f} on average."
 
 
 def summary(rows: pl.DataFrame) -> pl.DataFrame:

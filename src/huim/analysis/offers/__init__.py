@@ -9,5 +9,6 @@
 - scorer: a small network that turns clues into a chance. It learns from carts with a hidden item (`scorer`).
 - picks: the offers for a cart, each with its basis and the counts behind it (`picking`, `fallback`).
 
-`recommender` puts these together, `reasons` words the picks, and `trial` tries them on later baskets.
+`recommender` puts these together. `carts` finds a cart's items, `fees` tells what is never offered, `reasons`
+words the picks, and `trial` tries them on later baskets.
 """

@@ -13,6 +13,7 @@ from huim.support.arrays import Codes, Ints, starts_of
 
 FEWEST_TOGETHER = 2
 """What shared one basket with an item or a category may be chance, and is no reason for an offer."""
+ALWAYS_ENOUGH = 10
 PER_CATEGORY = 50
 
 
@@ -27,7 +28,15 @@ class Fallback(NamedTuple):
     best_sellers: Codes  # all that may be offered, best first
 
 
-def fallback_of(sales: Sales, values: Floats, catalogue: Catalogue) -> tuple[Fallback, list[str]]:
+@compiled
+def enough_of(n_baskets: int) -> int:
+    """Return how many of these baskets an offer must be in. What is common meets anything twice."""
+    return max(FEWEST_TOGETHER, min(n_baskets // 100, ALWAYS_ENOUGH))
+
+
+def fallback_of(
+    sales: Sales, values: Floats, groups: Codes, catalogue: Catalogue
+) -> tuple[Fallback, list[str]]:
     """Return the lists, and the name of each category."""
     counts = np.bincount(sales.items, minlength=sales.n_items)
     totals = np.bincount(sales.items, sales.amounts, sales.n_items)
@@ -51,7 +60,7 @@ def fallback_of(sales: Sales, values: Floats, catalogue: Catalogue) -> tuple[Fal
             np.empty(sales.n_items, np.int32),
             np.empty(sales.n_items, np.float32),
         )
-        shop = _Shop(sales.starts, sales.items, *holders_of(sales), shares, values)
+        shop = _Shop(sales.starts, sales.items, *holders_of(sales), shares, values, groups)
         sizes = np.bincount(categories - NO_CATEGORY)  # The items without a category sort first.
         members = (np.argsort(categories, kind="stable") % sales.n_items).astype(np.int32)
         _fill_lists(shop, starts_of(sizes)[1:], members, tally, lists)
@@ -78,6 +87,7 @@ class _Shop(NamedTuple):
     holders: Codes
     shares: Floats  # of all baskets, by item
     values: Floats
+    groups: Codes
 
 
 class _Tally(NamedTuple):
@@ -94,10 +104,13 @@ def _fill_lists(shop: _Shop, member_starts: Ints, members: Codes, tally: _Tally,
     for category in range(len(lists.baskets)):
         own = members[member_starts[category] : member_starts[category + 1]]
         n_baskets, n_met = _count_items(shop, category, own, tally)
-        size, begin = 0, lists.starts[category]
+        size, begin, barred = 0, lists.starts[category], _common_group(shop.groups, own)
         for item in tally.met[:n_met]:
             score = (tally.counts[item] - n_baskets * shop.shares[item]) * shop.values[item]
-            if tally.counts[item] >= FEWEST_TOGETHER and score > 0:
+            fewest = (
+                FEWEST_TOGETHER if _is_in(lists, len(shop.values), item, category) else enough_of(n_baskets)
+            )
+            if tally.counts[item] >= fewest and score > 0 and shop.groups[item] != barred:
                 tally.best[size], tally.scores[size], size = item, score, size + 1
         best = tally.best[: keep_best(tally.best[:size], tally.scores, PER_CATEGORY)]
         sort_best_first(best, tally.scores)
@@ -106,6 +119,23 @@ def _fill_lists(shop: _Shop, member_starts: Ints, members: Codes, tally: _Tally,
         lists.baskets[category], lists.starts[category + 1] = n_baskets, begin + len(best)
         for item in tally.met[:n_met]:
             tally.counts[item] = 0
+
+
+@compiled
+def _common_group(groups: Codes, members: Codes) -> int:
+    """Return the group that is barred whichever member is in the cart, or -1. It would crowd the list."""
+    for member in members:
+        if groups[member] != groups[members[0]]:
+            return -1
+    return int(groups[members[0]])
+
+
+@compiled
+def _is_in(lists: Fallback, n_items: int, item: int, category: int) -> bool:
+    is_in = False
+    for at in range(item, len(lists.categories), n_items):
+        is_in |= lists.categories[at] == category
+    return is_in
 
 
 @compiled

@@ -13,8 +13,11 @@ from huim.support.arrays import Flags
 _SURE = (
     r"\b(?:fees|\w+ fee|surcharges?|gratuity|bad debt|(?:bottle|can|crate|container) deposits?"
     r"|(?:shipping|delivery|postage|service|bank|handling) (?:charge|cost)s?"
+    r"|(?:bag|card|cod|cover|order|payment|packing|packaging) charges?|(?:package|shipping) protection"
+    r"|(?:flaschen|dosen|kisten|einweg|mehrweg)pfand|leergut"
     r"|\w*(?:versand|liefer|porto|fracht|verzend|bezorg|administratie)kosten"
     r"|\w*(?:gebuhr|gebuhren|zuschlag|pauschale|toeslag|avgift|gebyr))\b"
+    r"|^manual$"
     r"|^(?:frais|gastos|costos?|costes?|spese|taxa|tarifa) (?:de|di|d)\b"
     r"|^(?:shipping|delivery|postage) (?:to|via|by)\b"
     r"|送料|手数料|运费|運費|邮费|配送费|服务费|배송비|수수료"
@@ -22,7 +25,8 @@ _SURE = (
 # These only where the rest of the name is `_QUALIFIERS`: a post card or a baby carriage is no fee.
 _ALONE = (
     "postage|post|shipping|shipment|delivery|freight|carriage|courier|handling|p p|s h|fee|charges?"
-    "|commission|tips?|tax|vat|gst|deposit|rounding|adjustments?|discounts?|coupon|manual|donation"
+    "|commission|tips?|tax|vat|gst|deposit|rounding|adjustments?|discounts?|coupons?|donation"
+    "|dhl|dpd|usps|fedex|gls|royal mail"
     "|versand|porto|lieferung|fracht|pfand|trinkgeld|rabatt|mwst"
     "|livraison|expedition|frais|pourboire|consigne|remise|tva"
     "|envios?|portes|flete|propina|descuento|iva|frete|entrega|gorjeta|desconto"
@@ -33,10 +37,14 @@ _QUALIFIERS = (
     "and|und|et|y|e|en|a|standard|estandar|express|expedited|priority|economy|next|same|days?|overnight"
     "|ground|air|first|second|st|nd|class|flat|rate|free|gratis|tracked|kg|extra|sales|service|order"
     "|local|home|domicilio|international|domestic|worldwide|uk|us|eu|europe|online|dotcom"
-    "|amazon|ebay|dhl|dpd|ups|usps|fedex|gls|hermes|royal|mail"
-    "|packing|packaging|verpackung|insurance|protection"
+    "|amazon|ebay|ups|hermes|mail|parcel|paket"
+    "|packing|packaging|verpackung|insurance|protection|staff|loyalty|member|student|trade|volume"
 )
 _FEE = f"{_SURE}|^(?:(?:{_QUALIFIERS}) )*(?:{_ALONE})(?: (?:{_QUALIFIERS}|{_ALONE}))*$"
+# What follows such a heading is a place or a speed, as in "Shipping - Germany".
+_HEADING = (
+    r"^(shipping|delivery|postage|versand|livraison|envio|spedizione|verzending)(?: [-\x{2013}|] |: ).*"
+)
 
 EVERY_ORDER, SMALL_BASKETS, FEWEST_BASKETS, FEWEST_ITEMS = 0.9, 0.05, 100, 10
 
@@ -54,7 +62,8 @@ def fees_among(catalogue: Catalogue, sales: Sales) -> Flags:
 
 def _is_fee(names: pl.Series) -> pl.Series:
     plain = names.str.to_lowercase().str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.normalize("NFC")
-    words = plain.str.replace_all(r"\(.*\)|\P{L}", " ").str.replace_all(" +", " ").str.strip_chars()
+    letters = plain.str.replace(_HEADING, "$1").str.replace_all(r"\(.*\)|\P{L}", " ")
+    words = letters.str.replace_all(" +", " ").str.strip_chars()
     return words.str.contains(_FEE).fill_null(False)
 
 

@@ -14,7 +14,7 @@ from huim.analysis.offers.candidates import (
     log_amount,
     shortlist,
 )
-from huim.analysis.offers.fallback import FEWEST_TOGETHER, Fallback
+from huim.analysis.offers.fallback import FEWEST_TOGETHER, Fallback, enough_of
 from huim.analysis.offers.heap import sort_best_first
 from huim.analysis.offers.history import History, count_together, holding
 from huim.analysis.offers.scorer import Scorer, log_chance
@@ -31,8 +31,6 @@ PICK = np.dtype([(name, np.int32) for name in PICK_FIELDS])
 
 SLOW_SELLER = 20
 """An item that was bought with others at most this often seldom meets the same one twice."""
-ALWAYS_ENOUGH = 10
-"""A common item meets anything twice, so an offer must be in 1% of its baskets, or in this many."""
 DOUBT = 10
 """Baskets added to an item's own in choosing an offer's reason, so that 40 of 80 beats 2 of 2."""
 
@@ -106,12 +104,12 @@ def _best_reason(model: Model, cart: Codes, offer: int) -> tuple[int, int]:
 
 @compiled
 def _fewest(model: Model, item: int) -> int:
-    """Return how many baskets an offer must share with the item: more, the more there are to meet in."""
+    """Return how many baskets an offer must share with the item."""
     has_category = len(model.fallback.categories) > 0 and model.fallback.categories[item] != NO_CATEGORY
     n_baskets = len(holding(model.history, item))
     if FEWEST_TOGETHER <= n_baskets <= SLOW_SELLER and not has_category:
         return 1
-    return max(FEWEST_TOGETHER, min(n_baskets // 100, ALWAYS_ENOUGH))
+    return enough_of(n_baskets)
 
 
 @compiled

@@ -70,6 +70,8 @@ class Reasons:
 
 
 def _percent(share: float) -> str:
-    if share >= 0.095:
+    if 0.995 <= share < 1:
+        return "over 99%"
+    if share >= 0.0995:
         return f"{share:.0%}"
     return f"{share:.1%}" if share >= 0.001 else "under 0.1%"

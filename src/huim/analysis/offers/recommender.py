@@ -24,21 +24,25 @@ class Recommender:
     """Carts of item codes in, picks out."""
 
     def __init__(
-        self, sales: Sales, catalogue: Catalogue, may_offer: Flags, groups: Codes, rank: str, threads: int
+        self,
+        sales: Sales,
+        earnings: Array,
+        catalogue: Catalogue,
+        may_offer: Flags,
+        groups: Codes,
+        rank: str,
+        threads: int,
     ) -> None:
         counts = np.bincount(sales.items, minlength=sales.n_items).astype(np.int32)
-        totals = np.bincount(sales.items, sales.amounts, sales.n_items)
-        self.may_offer, self.mean_amounts = may_offer, totals / np.maximum(counts, 1)
+        self.may_offer, self.mean_amounts = may_offer, earnings / np.maximum(counts, 1)
         if rank == "money":
-            sales, may_offer = (
-                sales._replace(amounts=capped(sales.amounts, AMOUNT_CAP)),
-                may_offer & (totals > 0),
-            )
+            sales = sales._replace(amounts=capped(sales.amounts, AMOUNT_CAP))
+            may_offer = may_offer & (earnings > 0)
         else:
             sales = sales._replace(amounts=np.ones(len(sales.items)))
         scorer = learn(sales, may_offer, threads)
         history = history_of(sales, may_offer)
-        fallback, self.category_names = fallback_of(sales, history.values, catalogue)
+        fallback, self.category_names = fallback_of(sales, history.values, groups, catalogue)
         self.model = Model(history, scorer, fallback, counts, sales.size, groups)
         self._idle: list[Workspace] = []
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from huim.analysis.offers.carts import Carts
 from huim.analysis.offers.reasons import Reasons
 from huim.analysis.offers.recommender import Recommender
 from huim.analysis.offers.trial import TrialRecord
 from huim.data.transactions import Transactions
-from huim.options import as_list
 from huim.options.offering import PER_ITEM
 from huim.query.numbers import whole_number
 
@@ -23,6 +23,7 @@ class OfferRecord:
     transactions: Transactions
     options: Mapping[str, Any]
     """What was asked, with `per_item`, `rank` and `threads` filled in."""
+    carts: Carts
     recommender: Recommender
     reasons: Reasons
     fees: list[Any]
@@ -39,7 +40,8 @@ class OfferRecord:
         Parameters
         ----------
         cart
-            Labels or display names. Unknown ones are passed over, and an empty cart gets the best sellers.
+            Labels or display names, in any letter case. Unknown ones are passed over, and an empty cart gets
+            the best sellers.
         n
             How many offers. There are fewer only if the shop has no more that may be offered.
 
@@ -51,7 +53,7 @@ class OfferRecord:
         Raises
         ------
         QueryError
-            If `n` is not a whole number from 1 up.
+            If `n` is not a whole number from 1 up, or `cart` is a table or a list of carts.
 
         Examples
         --------
@@ -59,8 +61,7 @@ class OfferRecord:
         >>> huim.offers([["tea", "milk"], ["tea", "milk"], ["jam"]]).recommend(["tea"])["offer"].to_list()
         ['milk', 'jam']
         """
-        matching = self.transactions.catalogue.codes_matching
-        codes = np.array(sorted({code for label in as_list(cart) for code in matching(label)}), np.int32)
+        codes = self.carts.codes_of(cart)
         return self.reasons.rows(
             self.recommender.serve(np.array([0, len(codes)]), codes, whole_number(n, "n"))
         )

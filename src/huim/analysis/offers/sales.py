@@ -77,6 +77,12 @@ def sales_of(data: Transactions, moments: pl.Series | None = None) -> Sales:
     return sales.take(order[sales.lengths[order] > 0])
 
 
+def earnings_of(data: Transactions) -> Array:
+    """Return what each item earned in all, less its returns."""
+    _, items, utilities, n_items = data.baskets
+    return np.bincount(items, utilities, n_items) / 10.0**data.catalogue.scale
+
+
 def _is_sale(data: Transactions) -> Flags:
     """Mark the entries that are not returns or discounts. A sale can make a loss, but no negative revenue."""
     starts, items, utilities, n_items = data.baskets
