@@ -41,6 +41,14 @@ def _number(hashes: Ints, codes: Codes) -> Codes:
 
 
 def distinct_values(column: pl.Series) -> tuple[pl.Series, Codes]:
+    if isinstance(column.dtype, pl.Enum) and not column.has_nulls():  # Its numbers need no hashing.
+        numbers = column.to_physical().to_numpy()
+        firsts = np.full(int(numbers.max(initial=0)) + 1, len(numbers), np.int32)
+        firsts[numbers[::-1]] = np.arange(len(numbers) - 1, -1, -1, dtype=np.int32)  # The last write stays.
+        order = np.argsort(firsts, kind="stable")[: np.count_nonzero(firsts < len(numbers))]
+        places = np.empty(len(firsts), np.int32)
+        places[order] = np.arange(len(order))
+        return gather(column, firsts[order]), places[numbers]
     distinct, codes = distinct_rows(column.to_frame())
     return distinct.to_series(), codes
 

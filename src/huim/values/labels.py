@@ -33,7 +33,9 @@ def clean(column: pl.Series, *, as_text: bool = True, blank: str | None = None) 
         text = label_text(values)
         if blank:
             text = text.set(matches(text, blank), None)
-        return text.cast(pl.Enum(text.drop_nulls().unique(maintain_order=True)))
+        labels = text.drop_nulls()
+        is_as_written = text.dtype == values.dtype and (text == values).all()
+        return text.cast(pl.Enum(labels if is_as_written else labels.unique(maintain_order=True)))
 
     return per_distinct(column, convert)
 
@@ -78,9 +80,12 @@ def _whole(column: pl.Series) -> pl.Series:
 
 def label_order(labels: pl.Series) -> pl.Series:
     """Return the positions that sort labels: by value if all are digits, otherwise by code point."""
-    text = pl.col("label").cast(pl.String)
+    labels = labels.cast(pl.String)
+    if labels.str.contains("^(?:0|[1-9][0-9]{0,17})$").all():
+        return labels.cast(pl.Int64).arg_sort()
+    text = pl.col("label")
     digits = text.str.strip_chars_start("0")
-    by_value = labels.cast(pl.String).str.contains("^[0-9]+$").all()
+    by_value = labels.str.contains("^[0-9]+$").all()
     order = pl.arg_sort_by([digits.str.len_bytes(), digits, text] if by_value else text)
     return labels.to_frame("label").select(order).to_series()
 
@@ -92,8 +97,8 @@ def sort_labels(labels: pl.Series) -> pl.Series:
 def encode(column: pl.Series) -> tuple[pl.Series, Codes]:
     """Return the sorted labels, and each row's code."""
     values, positions = distinct_values(column)
+    values = values.cast(pl.String) if is_text(values) else values
     order = label_order(values)
     codes = np.empty(len(values), np.int32)
     codes[order.to_numpy()] = np.arange(len(values))
-    labels = values.gather(order).rename("item")
-    return labels.cast(pl.String) if is_text(labels) else labels, codes[positions]
+    return values.gather(order).rename("item"), codes[positions]

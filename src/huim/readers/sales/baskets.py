@@ -194,6 +194,11 @@ def _usual(items: Codes, values: pl.Series, n_items: int) -> pl.Series:
 
 
 def _returns(lines: Lines, labels: pl.Series, orders: pl.Series, scale: int) -> pl.DataFrame:
+    if not lines.frame["returned"].any():
+        order = orders.dtype if orders.dtype.is_integer() else pl.String
+        return pl.DataFrame(
+            schema={"order": order, "item": pl.Int32, "units": pl.Int64, "row": pl.UInt32, "basket": pl.Int64}
+        )
     returns = (
         lines.frame.filter("returned").with_row_index("row").with_columns(pl.col("item").cast(labels.dtype))
     )

@@ -14,6 +14,7 @@ import polars as pl
 from huim.readers.columns.meaning import kind_of, meaning_of, words_of
 from huim.readers.columns.orders import codes_of
 from huim.readers.columns.vocabulary import AMBIGUOUS, LABELS, SHORT_TYPES, STATUSES, TYPES, WORDS, YES
+from huim.readers.sales.labelling import has_letters
 from huim.values.distinct import distinct_values, is_text, trimmed
 from huim.values.labels import NO_VALUE
 
@@ -92,7 +93,7 @@ class Sorter:
 
     def _by_labels(self, rows: pl.DataFrame, items: pl.Series) -> Kinds:
         has_names = self.name and self.has_money and is_text(rows[self.name])
-        if not is_text(items) and not has_names:
+        if not has_letters(items) and not self.proven and not has_names:
             return np.zeros(len(rows), np.int8)
         codes = codes_of(items)
         firsts = np.zeros(codes.max(initial=-1) + 2, np.uint32)  # The last is for blanks.

@@ -34,7 +34,8 @@ class Labeller:
     def respelled(self, items: pl.Series) -> tuple[pl.Series, dict[str, str]]:
         """Return the labels with each name in its usual spelling, and the spellings, of codes too."""
         spellings = self.spellings
-        if spellings is None and isinstance(items.dtype, pl.Enum):
+        if spellings is None and has_letters(items):
+            assert isinstance(items.dtype, pl.Enum)
             labels = items.dtype.categories
             counts = np.bincount(items.drop_nulls().to_physical().to_numpy(), minlength=len(labels))
             spellings = variants(pl.DataFrame({"item": labels, "len": counts}))
@@ -43,11 +44,15 @@ class Labeller:
         return items, spellings or {}
 
 
+def has_letters(labels: pl.Series) -> bool:
+    """Whether cleaned labels are more than numbers."""
+    kind = labels.dtype
+    return isinstance(kind, pl.Enum) and bool(kind.categories.str.contains("[^0-9]").any())
+
+
 def variants(counts: pl.DataFrame) -> dict[str, str]:
     """Map each `item` that has a more frequent spelling, by `len`, to that one. Ties go by code point."""
     labels = counts["item"].cast(pl.String)
-    if not labels.str.contains("[^0-9]").any():
-        return {}
     keys = labels.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\u200b]+", " ")
     shared = keys.is_duplicated()
     if not shared.any():

@@ -10,7 +10,7 @@ from huim.readers.columns.evidence import Evidence, mostly
 from huim.readers.columns.questions import OpenQuestionError, ask
 from huim.support.arrays import Codes, Flags
 from huim.support.wording import counted
-from huim.values.distinct import distinct_rows
+from huim.values.distinct import distinct_rows, distinct_values
 
 FEW = 3
 
@@ -26,22 +26,25 @@ class Repeats:
 
     def find(self, rows: pl.DataFrame, orders: Codes, items: pl.Series) -> Flags | None:
         """Return which rows are there again later. The later export is the more up to date."""
-        runs = np.cumsum(np.diff(orders, prepend=-2) != 0, dtype=np.int32) if not self.file else None
-        if runs is not None and not self.line_id and not _is_pasted(orders, runs):
+        if self.line_id:
+            parts = np.arange(len(rows), dtype=np.int32)
+        elif self.file:
+            parts = distinct_values(rows[self.file])[1]
+        elif (runs := _places_if_pasted(orders)) is not None:
+            parts = runs
+        else:
             return None
-        chosen = (orders >= 0) & items.is_not_null().to_numpy()
+        # Only an order that is in several parts can repeat.
+        chosen = _comes_again(orders + 1, parts) & (orders >= 0) & items.is_not_null().to_numpy()
         if self.line_id:
             chosen &= rows[self.line_id].is_not_null().to_numpy()
-            parts = np.arange(len(rows), dtype=np.int32)
-        else:
-            parts = runs if runs is not None else distinct_rows(rows[[str(self.file)]])[1]
-        chosen &= _comes_again(orders + 1, parts)
         if not chosen.any():
             return None
+        suspects = np.isin(orders, orders[chosen], kind="table")
         columns = [rows[column] for column in dict.fromkeys([*self.columns, self.line_id]) if column]
-        keys = pl.DataFrame([pl.Series("\0order", orders), items.rename("\0item")])
-        same = distinct_rows(keys.hstack(columns))[1]
-        repeated = chosen & _comes_again(same, parts)
+        keys = pl.DataFrame([pl.Series("\0order", orders), items.rename("\0item"), *columns])
+        repeated = chosen.copy()
+        repeated[suspects] &= _comes_again(distinct_rows(keys.filter(suspects))[1], parts[suspects])
         # Orders that merely share their ids also have a line in common now and then.
         is_copy = mostly(repeated[chosen], 0.5 if self.file else 0.9) and (self.file or repeated.sum() >= FEW)
         return repeated if repeated.any() and (self.line_id or is_copy) else None
@@ -56,12 +59,13 @@ class Repeats:
         )
 
 
-def _is_pasted(orders: Codes, runs: Codes) -> bool:
-    """Whether orders have their lines together, and yet some stand in two places."""
-    n_runs = int(runs[-1]) if len(runs) else 0
-    starts = orders[np.flatnonzero(np.diff(runs, prepend=0))] if n_runs < 0.8 * len(runs) else orders[:0]
+def _places_if_pasted(orders: Codes) -> Codes | None:
+    """Number the runs of rows of one order, if orders have their lines together and yet some stand twice."""
+    is_start = np.append(True, orders[1:] != orders[:-1])[: len(orders)]
+    starts = orders[is_start]
     places = np.bincount(starts[starts >= 0])
-    return bool((places > 1).any() and places.max() <= FEW)
+    is_pasted = len(starts) < 0.8 * len(orders) and 1 < places.max(initial=0) <= FEW
+    return np.cumsum(is_start, dtype=np.int32) if is_pasted else None
 
 
 def _comes_again(keys: Codes, parts: Codes) -> Flags:
