@@ -44,9 +44,20 @@ WORDS = {
     "stock": "In Stock|Bestand|Stock|Stock|Estoque|Giacenza|Voorraad",
     "line": "Line No|Pos.|Ligne|Línea|Linha|Riga|Regel",
 }  # fmt: skip
-GOODS = "Tea|Jam|Rye Bread|Port|Soap|Rice 1kg|Olive Oil|Chicken Tenders|Honey|Taxi Toy|Oat Milk|Disc".split(
-    "|"
-)
+GOODS = [
+    "Tea",
+    "Jam",
+    "Rye Bread",
+    "Port",
+    "Soap",
+    "Rice 1kg",
+    "Olive Oil",
+    "Chicken Tenders",
+    "Honey",
+    "Taxi Toy",
+    "Oat Milk",
+    "Disc",
+]
 OF_ORDERS = ("order", "first", "row")
 CENT = Decimal("0.01")
 

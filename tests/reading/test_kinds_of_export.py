@@ -76,6 +76,17 @@ TOTALS = {
         table("Order,Item,Amount", "1,Port,9", "1,OFF-LA-100,2", "2,Promo,3", "2,Chicken Tenders,4"),
         18,
     ),
+    "a receipt's footer": (
+        table(
+            "Order,Item,Amount", *(f"{n},{row}" for n in range(6) for row in ("a,2", "Cash,5", "Change,-3"))
+        ),
+        12,
+    ),
+    "a status under an unknown header": (table("Order,Item,Amount,Tila", "1,a,5,Cancelled", "2,a,3,OK"), 3),
+    "a reason for voiding": (table("Order,Item,Amount,Void Reason", "1,a,5,Typo", "2,a,3,"), 3),
+    "a type in one letter": (table("Order,Item,Amount,Sale/Return", "1,a,5,S", "2,a,3,R"), 2),
+    "a promotion's price": (table("Order,Item,Qty,Price,Promo Price", "1,a,2,5,4", "2,b,1,3,3"), 11),
+    "no rows": (table("Order,Item,Qty,Price,Order Total"), 0),
     "prices that include the order's tax": (
         table("Order,Item,Price,Order Tax,Order Total", "1,a,12,3,18", "1,b,6,3,18", "2,a,12,2,12"),
         25,

@@ -27,9 +27,11 @@ def is_read_unasked(seed):
     text, total, rounding, baskets = export(seed)
     try:
         data = read(text)
-    except huim.InputError as question:
-        offered = list(promises(str(question)))
-        assert any(abs(promised - total) <= rounding for _, promised in offered), (seed, total, str(question))
+    except huim.InputError as error:
+        data, question = None, str(error)
+    if data is None:
+        offered = list(promises(question))
+        assert any(abs(promised - total) <= rounding for _, promised in offered), (seed, total, question)
         for keywords, promised in offered:
             assert read(text, **keywords).total_utility == promised, (seed, keywords)
         return False

@@ -31,6 +31,8 @@ class Start(NamedTuple):
     """The bases that lead to the same amount, this one included."""
     is_below_another: bool = False
     """Another base is higher, and no column says why."""
+    is_known_untaxed: bool = False
+    """Another base is higher by a tax that has no column."""
 
 
 class Bases:
@@ -156,16 +158,19 @@ class Bases:
                     ("If you paid the fee, for what the customer paid", dict([other]) | {"shipping": ""}),
                     ("To leave the fee out", dict([base])),
                 )
-        unlinked = [] if named else [other for other in others if other not in pending]
+        unlinked = (
+            [] if named or not len(self.evidence) else [other for other in others if other not in pending]
+        )
         is_below = [self._check_is_below(base, other, tuple(pending)) for other in unlinked]
         if not named and len(pending) == 1:
             self._check_growth(base)
         return Start(
             base,
             tuple(term for term in left_over[base] if term != UNSTATED_TAX),
-            frozenset(term.column for terms in left_over.values() for term in terms),
+            frozenset(term.column for terms in left_over.values() for term in terms if term != UNSTATED_TAX),
             tuple(pending),
             any(is_below),
+            any(UNSTATED_TAX in terms for terms in left_over.values()),
         )
 
     def _undercuts(self, base: Term, other: Term) -> bool:

@@ -239,7 +239,7 @@ class Deductions:
     def taxes(self, start: Start, net: Floats) -> list[Term]:
         """Return the lines' tax, if their amounts after discounts include it."""
         evidence, columns = self.evidence, self._open("tax", start)
-        if len(columns) < len(self.columns["tax"]) or "" in start.settled:
+        if len(columns) < len(self.columns["tax"]) or start.is_known_untaxed:
             return []
         rates = [column for column in columns if self.is_rate(column)]
         sums = [column for column in columns if column not in rates and not self.is_per_order(column)]

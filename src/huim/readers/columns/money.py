@@ -101,7 +101,10 @@ class MoneyChooser:
         def best(role: str) -> str | None:
             groups = chooser.groups(role)
             return chooser.best(
-                "utility", groups, is_usable, lambda a, b: agree(*map(evidence.numbers, (a, b)))
+                "utility",
+                groups,
+                is_usable,
+                lambda a, b: not len(evidence) or agree(*map(evidence.numbers, (a, b))),
             )
 
         if profit := best("profit"):

@@ -115,7 +115,7 @@ class OrderTerms:
     def _is_taken(self, off: Floats) -> bool:
         """Whether the lines' amounts are after the order's discount."""
         evidence, says, rows = self.evidence, self.chooser.says, off > 0
-        own = [evidence.per_order(evidence.sizes(column)) for column in self.start.settled - {""}]
+        own = [evidence.per_order(evidence.sizes(column)) for column in self.start.settled]
         higher = [self.net + sums for sums in own] + self.other_sums + [self.gross]
         if any(mostly((np.abs(self.net + off - sums) <= self.slack)[rows], MOST) for sums in higher):
             return True
@@ -133,7 +133,12 @@ class OrderTerms:
         """Return the order's tax, if the prices include it."""
         deductions = self.deductions
         columns = [c for c in deductions.columns["tax"] if deductions.forms("tax", c)[0].keyword == "tax"]
-        if not columns or self.start.settled & {"", *columns} or self.chooser.names_any("tax", "tax_rate"):
+        if (
+            not columns
+            or self.start.is_known_untaxed
+            or self.start.settled & set(columns)
+            or self.chooser.names_any("tax", "tax_rate")
+        ):
             return []
         if not all(map(deductions.is_per_order, columns)) or deductions.is_rate(columns[0]):
             return []

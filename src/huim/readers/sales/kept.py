@@ -1,5 +1,6 @@
 """Choosing the columns that are kept about each basket and each item, and saying what the amounts are."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,7 +93,7 @@ def utility_kind(formula: Formula, chooser: Chooser) -> UtilityKind:
 
 
 def choose_currency(
-    chooser: Chooser, evidence: Evidence, formula: Formula, *, is_filtered: bool
+    chooser: Chooser, evidence: Evidence, formula: Formula, tested: Collection[str]
 ) -> str | None:
     """Return the currency that the amounts, their header, or a column gives. Several are a question."""
     money = formula.base.column if formula.base else PRICES
@@ -104,11 +105,13 @@ def choose_currency(
     )
     for header in headers[:1]:
         found = list(dict.fromkeys(map(str.upper, evidence.texts(header))))
-        if len(found) > 1 and not is_filtered:
+        if len(found) > 1 and not tested:
             usual = evidence.texts(header)[np.bincount(evidence.codes(header) + 1)[1:].argmax()]
             raise ask(
                 f"{header!r} has {listed(found)}, which cannot be added up.",
                 (f"To read only {usual}", {"where": f"\"{header}\" = '{usual}'"}),
                 ("If the amounts have been converted", {"currency": ""}),
             )
+        if len(found) > 1 and header not in tested:
+            chooser.notes.append(f"{header!r} has {listed(found)}. Check that `where` leaves only one.")
     return found[0] if len(found) == 1 else None

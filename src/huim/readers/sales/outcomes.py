@@ -32,28 +32,27 @@ def _tried(
 ) -> list[Choice]:
     """An answer that leads to another question is tried with each answer to that."""
     tried: list[Choice] = []
-    failure = None
+    failures: list[HuimError] = []
     for case, keywords, _ in question.choices:
-        choice = Choice(
-            f"{so_far.case}, and {case[0].lower()}{case[1:]}" if so_far.case else case,
-            {**so_far.keywords, **keywords},
-        )
         if len(tried) >= MOST_CHOICES:
             break
+        both = f"{so_far.case}, and {case[0].lower()}{case[1:]}" if so_far.case else case
         try:
-            try:
-                plan, lines = read(cast(ReadOptions, {**options, **choice.keywords}))
-            except OpenQuestionError as further:
-                tried += _tried(further, choice, options, read, depth - 1) if depth > 1 else []
-            else:
-                tried += [choice._replace(outcome=_outcome(plan, lines))] * (
-                    lines.tally["filtered"] <= len(lines.frame) or "where" not in keywords
-                )
+            tried += _followed(Choice(both, {**so_far.keywords, **keywords}), options, read, depth)
         except HuimError as error:
-            failure = failure or error
-    if failure and not tried:
-        raise failure
+            failures.append(error)
+    if failures and not tried:
+        raise failures[0]
     return tried
+
+
+def _followed(choice: Choice, options: ReadOptions, read: Read, depth: int) -> list[Choice]:
+    try:
+        plan, lines = read(cast(ReadOptions, {**options, **choice.keywords}))
+    except OpenQuestionError as further:
+        return _tried(further, choice, options, read, depth - 1) if depth > 1 else []
+    drops_most = "where" in choice.keywords and lines.tally["filtered"] > len(lines.frame)
+    return [] if drops_most else [choice._replace(outcome=_outcome(plan, lines))]
 
 
 def _outcome(plan: Plan, lines: Lines) -> str:

@@ -108,7 +108,7 @@ def make_plan(
         skip_bad_rows=options.get("bad_rows") == "skip",
         kept=kept,
         utility_kind=utility_kind(formula, chooser),
-        currency=choose_currency(chooser, lines, formula, is_filtered=bool(filters.tested)),
+        currency=choose_currency(chooser, lines, formula, filters.tested.values()),
         category_columns=tuple(chooser.all("category")),
         remarks=tuple(chooser.notes),
         keywords={},
