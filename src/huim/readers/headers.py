@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
-from huim.readers.columns.meaning import UNKNOWN, Meaning, fits, meaning_of, words_of
-from huim.readers.columns.vocabulary import LAYOUTS, ROLES
+from huim.readers.meaning import UNKNOWN, Meaning, fits, meaning_of, words_of
+from huim.readers.vocabulary import LAYOUTS, ROLES
 from huim.values.headers import key_of
 
 MONEY_ROLES = ("profit", "margin", "revenue", "price")

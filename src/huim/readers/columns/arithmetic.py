@@ -11,7 +11,7 @@ import numpy as np
 
 from huim.readers.columns.evidence import CENT, NEARLY_ALL, Evidence, Floats, mostly
 from huim.readers.columns.formula import DISCOUNTS, TERMS, Term
-from huim.readers.columns.vocabulary import SALES_TAX_RATES, VAT_RATES
+from huim.readers.vocabulary import SALES_TAX_RATES, VAT_RATES
 from huim.support.arrays import Codes, Flags
 
 ROWS_PER_COLUMN = 60

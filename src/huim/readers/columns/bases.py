@@ -9,8 +9,8 @@ from huim.readers.columns.arithmetic import Lines, link
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import CENT, NEARLY_ALL, agree, mostly
 from huim.readers.columns.formula import Term
-from huim.readers.columns.meaning import UNKNOWN
 from huim.readers.columns.questions import ask
+from huim.readers.meaning import UNKNOWN
 
 MOST_BASES = 8
 UNSTATED_TAX = Term("tax", "")

@@ -8,9 +8,9 @@ from huim.readers.columns.bases import Start
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import CENT, Floats, agree, mostly
 from huim.readers.columns.formula import DISCOUNTS, SHARES, TAXES, Term
-from huim.readers.columns.meaning import UNKNOWN, meaning_of
 from huim.readers.columns.questions import ask
-from huim.readers.columns.vocabulary import VAT_RATES
+from huim.readers.meaning import UNKNOWN, meaning_of
+from huim.readers.vocabulary import VAT_RATES
 from huim.values import amounts
 
 # The keywords that a role's columns can end up under. Naming one of them settles the role.

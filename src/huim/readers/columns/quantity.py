@@ -8,8 +8,8 @@ from huim.errors import InputError
 from huim.readers.columns.arithmetic import Lines
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import CENT, NEARLY_ALL, Evidence, agree, mostly
-from huim.readers.columns.meaning import UNKNOWN
 from huim.readers.columns.questions import ask
+from huim.readers.meaning import UNKNOWN
 from huim.support.arrays import Codes
 
 MOST_COLUMNS = 12

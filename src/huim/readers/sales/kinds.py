@@ -11,10 +11,10 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from huim.readers.columns.meaning import kind_of, meaning_of, words_of
 from huim.readers.columns.orders import codes_of
-from huim.readers.columns.vocabulary import AMBIGUOUS, LABELS, SHORT_TYPES, STATUSES, TYPES, WORDS, YES
+from huim.readers.meaning import kind_of, meaning_of, words_of
 from huim.readers.sales.labelling import has_letters
+from huim.readers.vocabulary import AMBIGUOUS, LABELS, SHORT_TYPES, STATUSES, TYPES, WORDS, YES
 from huim.values.distinct import distinct_values, is_text, trimmed
 from huim.values.labels import NO_VALUE
 

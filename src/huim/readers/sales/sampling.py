@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from huim.options import ReadOptions
-from huim.readers.columns.meaning import UNKNOWN
 from huim.readers.columns.orders import OrderKey
-from huim.readers.columns.vocabulary import ROLES
 from huim.readers.formats.table import named_columns
 from huim.readers.headers import candidates, keys_of
+from huim.readers.meaning import UNKNOWN
 from huim.readers.sales.lookups import Lookup
+from huim.readers.vocabulary import ROLES
 from huim.values.conditions import condition_of, names_in
 from huim.values.distinct import is_text
 from huim.values.headers import key_of

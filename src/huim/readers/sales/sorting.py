@@ -10,8 +10,8 @@ from huim.options import ReadOptions
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import CENT, Evidence, mostly
 from huim.readers.columns.formula import Formula
-from huim.readers.columns.meaning import UNKNOWN, fits, meaning_of, words_of
 from huim.readers.columns.orders import codes_of
+from huim.readers.meaning import UNKNOWN, fits, meaning_of, words_of
 from huim.readers.sales.kinds import Kind, Kinds, Sorter, Status, label_kind
 from huim.support.arrays import Codes, Flags
 from huim.values.distinct import is_text

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from huim.readers.columns.vocabulary import REWRITES, WORDS
+from huim.readers.vocabulary import REWRITES, WORDS
 
 Meaning = frozenset[str]
 
