@@ -4,7 +4,7 @@ import random
 import pytest
 
 import huim
-from huim.analysis.bundles import grower
+from huim.analysis.bundles import grower, ladder
 from tests.analysis.definition import Shop
 from tests.analysis.shops import as_sales, planted_shop, small_shop
 from tests.analysis.support import GROCERIES
@@ -34,6 +34,7 @@ def random_options(chance, items):
 def test_the_search_equals_the_definition(seed, monkeypatch):
     monkeypatch.setattr(grower, "STEP", 500)
     monkeypatch.setattr(grower, "LINKS_AT_ONCE", 1)
+    monkeypatch.setattr(ladder, "FEWEST_IN_A_ROUND", 1 if seed % 4 else 20)
     baskets, customers = small_shop(seed)
     shop, chance = Shop(baskets, customers), random.Random(seed)
     category = {item: ["x", "y", "x", None][number % 4] for number, item in enumerate(shop.items)}

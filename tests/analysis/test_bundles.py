@@ -166,6 +166,12 @@ def test_the_command_gives_what_python_does_and_fits_80_columns(monkeypatch):
     assert "held in the" in ran.stderr
 
 
+def test_the_table_can_have_every_measure():
+    header, row = run("bundles", GROCERIES, "--measures", "--top-k", 1).stdout.splitlines()
+    assert "adjusted lift" in header
+    assert "30.0%" in row
+
+
 def test_labels_and_groups_stay_text(tmp_path):
     baskets = background() + [dict.fromkeys(LABELS[2:], 1)] * 30
     as_sales(baskets, shop=[LABELS[3]] * 630).to_polars().write_csv(tmp_path / "sales.csv")

@@ -14,7 +14,7 @@ from huim.support.arrays import Array, Ints, starts_of
 SIGNIFICANT = 0.01
 """The level for one itemset that was chosen beforehand."""
 LEAST_LIFT = 1.25
-"""Less is taken for chance: for two best sellers in small baskets, the expected count can be a fifth too low."""
+"""Less is taken for chance, since for two best sellers the expected count can be a fifth too low."""
 
 
 class Scores(NamedTuple):

@@ -118,13 +118,15 @@ def runs_of(costs: Array, budget: int) -> Iterator[slice]:
 
 
 def _empty_postings(sizes: Ints, words: int, bands: Bands, customers: Codes | None) -> Postings:
-    """Make room for these numbers of postings, and for bitmaps of the commonest items."""
+    """Make room for these numbers of postings, and for bitmaps and columns of the commonest items."""
     starts = starts_of(sizes)
     common = np.flatnonzero(sizes * 32 > words)
     affordable = max(starts[-1], 2**21) // max(words, 1)
     common = common[np.argsort(-sizes[common])[:affordable]]
     bitmaps = np.full(len(sizes), ABSENT, np.int64)
     bitmaps[common] = np.arange(len(common)) * words
+    n_baskets = len(bands.of_baskets)
+    has_column = sizes * 4 > n_baskets
     originals = np.argsort(bands.of_baskets.astype(np.uint8), kind="stable").astype(np.int32)
     return Postings(
         starts,
@@ -134,6 +136,8 @@ def _empty_postings(sizes: Ints, words: int, bands: Bands, customers: Codes | No
         bitmaps=bitmaps,
         words=np.zeros(len(common) * words, np.int64),
         firsts=np.empty(len(common) * words, np.int64),
+        columns=np.where(has_column, (np.cumsum(has_column) - 1) * n_baskets, ABSENT),
+        by_basket=np.empty(has_column.sum() * n_baskets, np.int64),
         bands=bands,
         by_band=np.zeros(len(sizes) * len(bands.counts), np.int32),
         originals=originals,

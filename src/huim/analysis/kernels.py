@@ -35,6 +35,9 @@ class Postings(NamedTuple):
     words: Ints
     firsts: Ints
     """For each word that has a bit set, the posting of its lowest one."""
+    columns: Ints
+    """Where a very common item's utility in every basket begins in `by_basket`, or `ABSENT`."""
+    by_basket: Ints
     bands: Bands
     by_band: Codes
     """Each item's number of baskets in each band, item after item."""
@@ -111,6 +114,8 @@ def fill_postings(data: Baskets, postings: Postings, ends: Ints) -> None:
             postings.utilities[posting] = data.utilities[entry]
             postings.totals[item] += data.utilities[entry]
             postings.by_band[item * n_bands + band] += 1
+            if postings.columns[item] != ABSENT:
+                postings.by_basket[postings.columns[item] + basket] = data.utilities[entry]
             if postings.bitmaps[item] != ABSENT:
                 word = postings.bitmaps[item] + (basket >> 6)
                 postings.firsts[word] = posting - count_bits(postings.words[word])
@@ -288,6 +293,13 @@ def _keep_holders_of(postings: Postings, item: int, baskets: Codes) -> int:
 def add_utilities(postings: Postings, item: int, holders: Codes, amounts: Ints) -> int:
     """Add the item's utility in each holder to its amount, and return the sum of those utilities."""
     total, bitmap = 0, postings.bitmaps[item]
+    if postings.columns[item] != ABSENT:
+        column = postings.by_basket[postings.columns[item] :]
+        for place, holder in enumerate(holders):
+            utility = column[holder]
+            amounts[place] += utility
+            total += utility
+        return total
     for place in range(len(holders)):
         basket = holders[place]
         if bitmap == ABSENT:

@@ -37,4 +37,4 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
     ['Red Wine', 'Brie']
     """
     data = read(source, options)
-    return Explanation(**explanation(data, items), catalogue=data.catalogue)
+    return Explanation(**explanation(data, items), notes=(), catalogue=data.catalogue)

@@ -69,7 +69,6 @@ def command(source: str, output: Output, measures: bool, long: bool, **options: 
 
 def _show(bundles: Bundles, err: bool = False) -> None:
     """Show a table, or one under each group's name."""
-    from huim.results.itemsets import captioned
     from huim.support.wording import counted
     from huim.writers.bundles import for_people
 
@@ -78,7 +77,7 @@ def _show(bundles: Bundles, err: bool = False) -> None:
             title = f"{part.transactions.filters[-1]} ({counted(len(part.transactions), 'basket')})"
             for line in [""] * (number > 0) + [title]:
                 note(line) if err else say(line, bold=True)
-        show_table(for_people(captioned(part)), err=err)
+        show_table(for_people(part), err=err)
 
 
 def _show_the_first(bundles: Bundles, output: Output) -> None:

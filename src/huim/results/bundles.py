@@ -14,7 +14,7 @@ from huim.data.selection import positions_of
 from huim.options import ReadOptions
 from huim.options.rules import RuleOptions
 from huim.options.signatures import documented
-from huim.results.itemsets import Itemsets, captioned
+from huim.results.itemsets import Itemsets
 from huim.writers import bundles as for_bundles
 from huim.writers import display
 
@@ -135,7 +135,7 @@ class Bundles(BundleFindings, Itemsets):
         return View(for_bundles.description(self), self[:ROWS_SHOWN]._for_people(), (), rest)
 
     def _for_people(self) -> pl.DataFrame:
-        return for_bundles.for_people(captioned(self))
+        return for_bundles.for_people(self)
 
     def _about(self) -> list[str]:
         return [*for_bundles.description(self), *for_bundles.legend(self), *self.transactions.notes]
@@ -143,8 +143,8 @@ class Bundles(BundleFindings, Itemsets):
     def _write(self, sink: Sink, format: str, long: bool = False, measures: bool = False) -> None:
         if format in ("html", "spmf"):
             Itemsets._write(self, sink, format, long, measures)
-        elif format == "table" and not (long or measures):
-            self._write_frame(self._for_people(), sink, format)
+        elif format == "table" and not long:
+            self._write_frame(for_bundles.for_people(self, measures), sink, format)
         else:
             self._write_frame(
                 self.measures(long=long) if measures else self.to_polars(long=long), sink, format

@@ -5,20 +5,23 @@ import polars as pl
 from huim.analysis.bundles.record import BundleFindings
 from huim.analysis.chance import SIGNIFICANT
 from huim.analysis.columns import has_customers
-from huim.analysis.measures import MARKS
+from huim.analysis.measures import MARKS, measures
+from huim.data.columns import named
 from huim.support.wording import counted
 from huim.writers import display
 from huim.writers.cells import as_listing
 from huim.writers.money import in_currency
 
 TYPICAL = {"revenue": "price", "profit": "profit", "units": "units", "utility": "utility"}
+FURTHER = ["utility", "adjusted_lift", "p_value", "lift", "bond", "top_item_share", "item_utilities"]
 
 
-def for_people(bundles: BundleFindings) -> pl.DataFrame:
+def for_people(bundles: BundleFindings, every_measure: bool = False) -> pl.DataFrame:
     """Return the most telling columns. What a bundle rests on follows its names."""
-    frame = in_currency(bundles.frame(), bundles.transactions.catalogue)
-    names = as_listing(pl.col("names" if "names" in frame.columns else "itemset"))
-    marks = ("[one " + mark + "]" for mark in display.marks_in(frame).values())
+    catalogue, (starts, items, *_) = bundles.transactions.catalogue, bundles.found
+    frame = in_currency(measures(bundles) if every_measure else bundles.frame(), catalogue)
+    names = as_listing(pl.lit(named(starts, items, display.captioned(catalogue))))
+    marks = ("[one " + mark + "]" for mark in display.marks_in(bundles.scores).values())
     group = [pl.col("group").cast(pl.String).fill_null("(blank)")] * (bundles.by is not None)
     holds = [pl.col("holds").replace_strict({True: "yes", False: "no"}, return_dtype=pl.String)]
     return frame.select(
@@ -29,6 +32,7 @@ def for_people(bundles: BundleFindings) -> pl.DataFrame:
         *["customers"] * has_customers(bundles.transactions),
         pl.col("typical_utility").alias("typical"),
         *holds * ("holds" in frame.columns),
+        *FURTHER * every_measure,
         pl.concat_str(names, *marks, separator=" ", ignore_nulls=True).alias("bundle"),
     )
 

@@ -31,7 +31,7 @@ def for_people(
         return frame.select(*first, "support", items)
     several = pl.col("length") > 1  # Alone, an item's lift and bond are 1, which tells nothing.
     customers = ["customers"] * (frame["customers"].count() > 0)
-    others = [
+    others: list[pl.Expr | str] = [
         pl.when(several).then("lift"),
         "expected_count",
         "gain",

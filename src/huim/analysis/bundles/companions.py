@@ -12,7 +12,7 @@ from huim.support.arrays import Codes, Flags, Ints
 # An item's sums over the baskets that have it and the branch: their number, the branch's earnings, the item's
 # own, and the baskets' allowances.
 COUNT, EARNINGS, OWN, ALLOWANCE, N_SUMS = range(5)
-BASKETS_AHEAD = 4
+BASKETS_AHEAD = 8
 
 
 class Terms(NamedTuple):
@@ -24,7 +24,7 @@ class Terms(NamedTuple):
     the one that is left out of the gain, add at most this much each."""
     allowed: Flags
     """The items that can be in a bundle."""
-    ranks: Codes
+    ranks: Ints
     """A pair grows only from its item of lower rank, so that it comes up once."""
     ceilings: Floats
     """For each item, the most that `1 - expected / count` can be in a bundle with it."""
@@ -64,7 +64,7 @@ def meet_companions(
     # Listing items as they are met stalls the loop, so it pays only where few of the catalogue's can be met.
     is_listing, n_met = 2 * n_entries < len(terms.allowed), 0
     for place, basket in enumerate(baskets):
-        _prefetch_basket(data, baskets[min(place + BASKETS_AHEAD, len(baskets) - 1)])
+        _prefetch_basket(terms, baskets[min(place + BASKETS_AHEAD, len(baskets) - 1)])
         items = data.items[data.starts[basket] : data.starts[basket + 1]]
         utilities = data.utilities[data.starts[basket] : data.starts[basket + 1]]
         earnings, allowance = 0, terms.allowances[basket]
@@ -110,10 +110,12 @@ def sums_of(item: int, space: Companions) -> Ints:
 
 
 @inlined
-def _prefetch_basket(data: Baskets, basket: int) -> None:
-    for entry in range(data.starts[basket], data.starts[basket] + 24, 8):
-        prefetch(data.items, entry)
-        prefetch(data.utilities, entry)
+def _prefetch_basket(terms: Terms, basket: int) -> None:
+    begin = terms.data.starts[basket]
+    prefetch(terms.allowances, basket)
+    for entry in (begin, begin + 8, begin + 16):
+        prefetch(terms.data.items, entry)
+        prefetch(terms.data.utilities, entry)
 
 
 @inlined

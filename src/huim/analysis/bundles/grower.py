@@ -30,8 +30,7 @@ class Grower:
         mildest = max(map(levels.of_bundle, range(goal.min_length, goal.max_length + 1)))
         self.allowed = (index.frequencies >= goal.min_support) & (surprises >= surprise_at(mildest))
         self.allowed[list(goal.exclude)] = False
-        ranks = np.empty(baskets.n_items, np.int32)
-        ranks[np.argsort(index.frequencies, kind="stable")] = np.arange(baskets.n_items)
+        ranks = index.frequencies * baskets.n_items + np.arange(baskets.n_items)
         ranks[list(goal.include)] = -1
         if (n_entries := int(index.frequencies[self.allowed].sum())) < WORTH_TRIMMING * len(baskets.items):
             baskets = keeping(baskets, self.allowed, n_entries)
@@ -42,7 +41,7 @@ class Grower:
         )
         self._spaces = threading.local()
         sizes, counts = index.bands.sizes, index.bands.counts
-        self._basket_size = int(counts @ sizes**2 / max(counts @ sizes, 1)) + 1
+        self._basket_size = int(float(counts @ sizes**2) / max(float(counts @ sizes), 1)) + 1
         """Of the basket that an average posting is in."""
 
     def grow(self, items: Codes, surprises: Array) -> Iterator[tuple[Codes, Array]]:

@@ -75,6 +75,9 @@ def fill_prospects(postings: Postings, max_length: int, ceilings: Floats, surpri
     bands = postings.bands
     for item in range(len(ceilings)):
         ceiling = surprise = 0.0
+        if postings.starts[item + 1] - postings.starts[item] < 2:
+            ceilings[item] = surprises[item] = 0
+            continue
         for band, count in enumerate(band_counts(postings, item)):
             if count:
                 share = count / bands.counts[band]

@@ -1,8 +1,7 @@
 """Itemsets that wait their turn, on rungs by a gain or a bound on one."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from huim.support.arrays import Array, Codes
 
 RUNGS_PER_DOUBLING = 6
+FEWEST_IN_A_ROUND = 100
 
 
 def records(items: Codes, **columns: Array | float) -> Array:
@@ -29,9 +29,9 @@ class Ladder:
         """By rung, and by the negative of the length."""
         self.nbytes = 0
 
-    @property
-    def top(self) -> float:
-        return max(self._rungs)[0] if self._rungs else -math.inf
+    def sizes(self) -> Iterator[tuple[int, int]]:
+        """Yield rungs, which may repeat, with numbers of records."""
+        return ((rung, sum(map(len, runs))) for (rung, _), runs in self._rungs.items())
 
     def put(self, rows: Array) -> None:
         positive = np.flatnonzero(rows["value"] > 0)
@@ -54,6 +54,15 @@ class Ladder:
             rows = np.concatenate(runs, dtype=runs[0].dtype, casting="no")
             self.nbytes -= rows.nbytes
             yield rows
+
+
+def next_rung(ladders: Iterable[Ladder]) -> int | None:
+    """Return the highest rung that has enough on it and above to repay a round, or else the lowest."""
+    rung, waiting = None, 0
+    for rung, size in sorted((pair for ladder in ladders for pair in ladder.sizes()), reverse=True):
+        if (waiting := waiting + size) >= FEWEST_IN_A_ROUND:
+            return rung
+    return rung
 
 
 def without_repeats(rows: Array, *preferences: Array) -> Array:

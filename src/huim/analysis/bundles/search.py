@@ -10,7 +10,7 @@ import numpy as np
 
 from huim.analysis.bundles.goal import BundleGoal, Levels
 from huim.analysis.bundles.grower import Grower
-from huim.analysis.bundles.ladder import Ladder, records, without_repeats
+from huim.analysis.bundles.ladder import Ladder, next_rung, records, without_repeats
 from huim.analysis.chance import LEAST_LIFT, index_of, scores
 from huim.analysis.index import STEP, Index, runs_of
 from huim.data.transactions import Transactions
@@ -50,10 +50,7 @@ class BundleSearch:
     def steps(self) -> Iterator[None]:
         """Search, and yield every few milliseconds."""
         yield from self._sow()
-        while len(self.taken) != self._goal.top_k:
-            if (top := max(ladder.top for ladder in self._ladders)) == -math.inf:
-                return
-            rung = int(top)
+        while len(self.taken) != self._goal.top_k and (rung := next_rung(self._ladders)) is not None:
             for branches in self._branches.take_down_to(rung):
                 yield from self._grow(branches)
             for candidates in self._untested.take_down_to(rung):
@@ -123,7 +120,7 @@ class BundleSearch:
         return rows
 
     def _take(self, passed: list[Array]) -> None:
-        """Take a rung's bundles by gain, then by length, then by labels."""
+        """Take a round's bundles by gain, then by length, then by labels."""
         ranked: list[tuple[float, int, list[int]]] = []
         for rows in map(self._confirmed, passed):
             gains, itemsets = rows["value"].tolist(), rows["items"].tolist()
