@@ -84,6 +84,8 @@ def differences(visits, itemset, level):
     groups, needed = sorted({b.group for b in baskets}), math.log(2 / level)
     has_regulars = len({b.shopper for b in baskets}) < len(baskets)
     rows, signs, below = {}, {}, 0
+    cap = 2 * sorted(abs(b.utility) for b in baskets if b.holds)[-2]
+    baskets = [b._replace(utility=max(-cap, min(b.utility, cap))) for b in baskets]
     for group in groups:
         own, rest = [b for b in baskets if b.group == group], [b for b in baskets if b.group != group]
         held, rest_held = [b for b in own if b.holds], [b for b in rest if b.holds]

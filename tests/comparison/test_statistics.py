@@ -28,6 +28,7 @@ def random_visits(seed):
     for visit in made:
         if visit.store == "B" and chance.random() < 0.3:
             visit.items.update(dict.fromkeys(chance.sample(FILLERS, 14), chance.choice([-3, 2])))
+    next(visit for visit in made if "a" in visit.items).items["a"] = chance.choice([-40, 900])
     return [visit._replace(customer=None) if chance.random() < 0.1 else visit for visit in made]
 
 
@@ -128,6 +129,30 @@ def test_larger_baskets_are_no_difference():
     assert (len(result), result.compared) == (0, 43)
 
 
+def test_one_huge_order_does_not_lead():
+    made = visits(lambda v: {"ab": 0.3 if v.store == "A" else 0.05, "cd": 0.12 if v.store == "B" else 0.03})
+    next(visit for visit in made if visit.store == "B" and "c" in visit.items).items["c"] = 50_000
+    assert found(huim.compare(lines(made), by="store")) == [("A", "ab"), ("B", "cd")]
+
+
+def test_bundles_with_a_fee_are_left_out_unless_it_is_included():
+    frame = lines(visits(lambda visit: {"ap": 0.3 * (visit.store == "A")}))
+    sales = huim.read(
+        frame.with_columns(pl.col("item").replace("p", "Postage")), keep="store", non_sales="keep"
+    )
+    result = huim.compare(sales, by="store", min_length=1)
+    assert sorted(found(result)) == [("A", "Postage"), ("A", "a")]
+    assert "'Postage'" in result.notes[0]
+    assert found(huim.compare(sales, by="store", include="Postage")) == [("A", "Postagea")]
+
+
+def test_days_follow_one_another():
+    sales = shop(lambda visit: {"ab": 0.4 * (visit.day.day > 7)}, size=2000, days=10)
+    assert set(found(huim.compare(sales, by="day"), "status", "trend")) == {
+        (date(2025, 1, day), "ab", "new", "rising") for day in (8, 9, 10)
+    }
+
+
 def test_selling_together_is_told_from_items_that_sell_more():
     def extras(visit):
         more = 4 if visit.store == "A" else 1
@@ -202,6 +227,7 @@ def test_a_part_period_is_never_a_fall(by):
     assert result.groups["partial"].to_list() == [False] * (len(result.groups) - 1) + [True]
     assert not result.filter("ratio < 1 OR status IS NOT NULL OR trend = 'falling'")
     assert "only part of 2025" in result.notes[0]
+    assert ("a season" in result.notes[0]) == (by == "year")
 
 
 def test_a_rise_in_a_part_period_is_found():

@@ -46,6 +46,8 @@ def test_two_sources_have_a_row_for_either_side_and_show_one(old, new):
     assert sorted(found(result.filter("ratio > 1"), "status")) == rises
     assert (len(result), result.summary()["group"].to_list()) == (6, ["new"] * 3)
     assert result.headline == "3 bundles differ between the 2 sources (3,500 baskets)."
+    assert "Shown" not in repr(result)
+    assert result.summary()["change"].abs().is_sorted(descending=True)
 
 
 def test_sources_give_what_a_column_gives_whatever_their_scale(old, new):
@@ -110,6 +112,8 @@ def test_nothing_differs_in_made_up_sales():
     ("ask", "message"),
     [
         (lambda old: huim.compare(old), "give `by`"),
+        (lambda old: huim.compare([old, old]), "a dict of sources"),
+        (lambda old: huim.compare(old, by=["store", "month"]), "`by` takes one"),
         (lambda old: huim.compare(old.drop("date"), by="month"), "needs a date"),
         (lambda old: huim.compare(old, by="year"), "in every basket, year is 2025"),
         (lambda old: huim.compare(old, by="store", where="store = 'A'"), "store is 'A'"),

@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+from functools import cache
 
 import polars as pl
 
@@ -18,7 +19,8 @@ COFFEES = [
 ]
 
 
-def shop(**options):
+@cache
+def shop():
     """Two stores over ten weeks, in euros. A printer loses money and sells ink. Coffees go together."""
     chance, lines = random.Random(1), []
     for order in range(900):
@@ -36,7 +38,23 @@ def shop(**options):
             items |= dict.fromkeys(COFFEES, 6)
         lines += [(order, day, store, item, f"€{amount}.50") for item, amount in items.items()]
     frame = pl.DataFrame(lines, ["Order", "Date", "Store", "Product", "Profit"], orient="row")
-    return huim.read(frame, keep="Store", **options)
+    return huim.read(frame, keep="Store")
+
+
+def show_on(page, screen):
+    page.set_viewport_size(screen)
+    page.emulate_media(media="print" if screen == A4 else "screen")
+
+
+def misfits(page):
+    """Return the `layout_faults` of a laptop, a phone and a printed page."""
+    return [fault for screen in (LAPTOP, PHONE, A4) for fault in show_on(page, screen) or layout_faults(page)]
+
+
+def is_on_first_screen(page):
+    """Whether the sentence and the facts need no scrolling, on a laptop and on a phone."""
+    bottom = "document.querySelector('.facts').getBoundingClientRect().bottom < innerHeight"
+    return all(show_on(page, screen) or page.evaluate(bottom) for screen in (LAPTOP, PHONE))
 
 
 def ranks(page):

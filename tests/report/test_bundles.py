@@ -7,14 +7,13 @@ import pytest
 
 import huim
 from tests.analysis.support import GROCERIES
-from tests.report.support import A4, LAPTOP, PHONE, downloaded, facts, layout_faults, ranks, shop
+from tests.report.support import A4, downloaded, facts, is_on_first_screen, misfits, ranks, shop, show_on
 from tests.shared_data import FOLDER, needs_data
 
 
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_the_first_screen_names_the_best_bundle(open_report, screen):
+def test_the_first_screen_names_the_best_bundle(open_report):
     result = huim.bundles(shop(), since="2025-04-01")
-    page, best = open_report(result, screen), result[0]
+    page, best = open_report(result), result[0]
     assert page.inner_text("h1") == "These 2 bundles sell together more often than chance would explain."
     for fact in (
         "500 g",
@@ -24,8 +23,8 @@ def test_the_first_screen_names_the_best_bundle(open_report, screen):
     ):
         assert fact in page.inner_text(".lead")
     assert facts(page)["Period"] == "1 April to 15 May 2025"
-    assert page.locator(".facts").evaluate("facts => facts.getBoundingClientRect().bottom") < screen["height"]
-    assert layout_faults(page) == []
+    assert is_on_first_screen(page)
+    assert misfits(page) == []
 
 
 def test_the_download_has_the_figures_of_the_result(open_report):
@@ -84,9 +83,7 @@ def test_the_command_needs_no_extra(tmp_path):
 
 @needs_data
 def test_real_bundles_fit_a_phone_and_a_page(open_report):
-    page = open_report(huim.bundles(FOLDER / "sales" / "online_retail.csv.gz", holdout=0.5), PHONE)
-    assert layout_faults(page) == []
-    page.set_viewport_size(A4)
-    page.emulate_media(media="print")
-    assert layout_faults(page) == []
+    page = open_report(huim.bundles(FOLDER / "sales" / "online_retail.csv.gz", holdout=0.5))
+    assert misfits(page) == []
+    show_on(page, A4)
     assert page.locator("#ranking").evaluate("plot => plot.getBoundingClientRect().bottom") < A4["height"]

@@ -6,16 +6,16 @@ import polars as pl
 import pytest
 
 import huim
+from huim.report.wording import Money, for_everyone
 from tests.analysis.support import GROCERIES, answer
-from tests.report.support import A4, LAPTOP, PHONE, facts, layout_faults, shop
+from tests.report.support import PHONE, facts, is_on_first_screen, layout_faults, misfits, shop
 from tests.shared_data import FOLDER, needs_data
 
 
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_the_first_screen_gives_the_answer_and_says_which_sales(open_report, screen):
+def test_the_first_screen_gives_the_answer_and_says_which_sales(open_report):
     april = shop().filter(since="2025-04-01", until="2025-04-30", where="Store = 'North'")
     result = huim.mine(april, min_length=2, max_length=3, top_k=40)
-    page, best = open_report(result, screen), result[0]
+    page, best = open_report(result), result[0]
     assert (
         page.inner_text("h1")
         == f"The best combination brought €{best.utility:,.2f} in profit, from {best.count} baskets."
@@ -27,7 +27,7 @@ def test_the_first_screen_gives_the_answer_and_says_which_sales(open_report, scr
         "Amounts": "Profit, in €",
         "Looked for": "2 to 3 items",
     }
-    assert page.locator(".facts").evaluate("facts => facts.getBoundingClientRect().bottom") < screen["height"]
+    assert is_on_first_screen(page)
 
 
 def test_flags_and_jargon_are_only_for_the_analyst(open_report, groceries):
@@ -110,6 +110,17 @@ def test_a_large_result_shows_the_first_rows_and_says_so(open_report):
     assert page.inner_text("#status") == "1,000 combinations"
 
 
+def test_advice_about_a_keyword_is_not_left_dangling():
+    money = Money.of(shop().catalogue, 1)
+    notes = [
+        "Nothing passes `min_support=6`. Loosen it.",
+        "It's an itemset with 'utility knife', of no utility.",
+    ]
+    assert for_everyone(notes, money, is_empty=True) == [
+        "It's a combination with 'utility knife', of no profit."
+    ]
+
+
 def test_odd_answers(open_report, groceries):
     assert "Incomplete" in open_report(replace(groceries, complete=False)).inner_text("header")
     for empty in (huim.mine([], top_k=1), huim.mine(GROCERIES, min_utility=10**6)):
@@ -123,11 +134,9 @@ def test_odd_answers(open_report, groceries):
     )
 
 
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE, A4], ids=["laptop", "phone", "a4"])
-def test_long_names_fit_and_stay_apart(open_report, screen):
-    page = open_report(huim.mine(shop(), top_k=60), screen)
-    page.emulate_media(media="print" if screen == A4 else "screen")
-    assert layout_faults(page) == []
+def test_long_names_fit_and_stay_apart(open_report):
+    page = open_report(huim.mine(shop(), top_k=60))
+    assert misfits(page) == []
     names = page.locator("#network li").all_text_contents()
     assert len(set(names)) == len(names) == 6
 

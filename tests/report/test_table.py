@@ -7,7 +7,7 @@ import pytest
 
 import huim
 from tests.analysis.support import answer
-from tests.report.support import A4, PHONE, downloaded, layout_faults, ranks
+from tests.report.support import A4, PHONE, downloaded, layout_faults, ranks, show_on
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -129,7 +129,7 @@ def test_the_download_has_every_row_that_matches_in_the_order_shown(open_report,
 
 
 def test_copied_names_are_apart(open_report, groceries):
-    page = open_report(groceries[:2], permissions=["clipboard-read", "clipboard-write"])
+    page = open_report(groceries[:2])
     page.click("#copy")
     page.wait_for_selector("#status:has-text('Copied')")
     lines = [line.split("\t")[:3] for line in page.evaluate("navigator.clipboard.readText()").splitlines()]
@@ -154,9 +154,9 @@ def test_labels_stay_text_in_the_page_and_in_the_download(open_report, tmp_path)
 
 @pytest.mark.parametrize("typed", ["", "red wine"])
 def test_it_prints_every_row_that_matches_on_a4(open_report, groceries, typed):
-    page = open_report(groceries, A4)
+    page = open_report(groceries)
     page.fill("#search", typed)
-    page.emulate_media(media="print")
+    show_on(page, A4)
     assert ranks(page) == having(groceries, *filter(None, [typed.title()]))
     assert len(ranks(page)) > 25
     assert typed in page.inner_text("#status")
@@ -170,7 +170,7 @@ def test_it_prints_every_row_that_matches_on_a4(open_report, groceries, typed):
 
 
 def test_a_preview_without_scripts_has_the_plots_and_every_row(open_report, groceries):
-    page = open_report(groceries, PHONE, java_script_enabled=False)
+    page = open_report(groceries, PHONE, runs_scripts=False)
     assert len(ranks(page)) == 100
     assert page.locator("#bars li:visible").count() == 12
     assert not page.is_visible("#search")

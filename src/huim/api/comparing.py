@@ -70,9 +70,12 @@ def checked(source: Source | Mapping[Any, Source], options: Mapping[str, Any]) -
     """Refuse what is wrong whatever the data holds, and return what to ask of `bundles`."""
     if not _are_several(source, options):
         if not options.get("by"):
-            raise QueryError(
-                "Say what to compare: give `by` a column or a period, or give two or more sources."
+            several = (
+                "a dict of sources by name" if isinstance(source, list | tuple) else "two or more sources"
             )
+            raise QueryError(f"Say what to compare: give `by` a column or a period, or give {several}.")
+        if isinstance(options["by"], list | tuple):
+            raise QueryError(f"`by` takes one column or period, not {options['by']!r:.60}.")
     elif "by" in options:
         raise QueryError("Each source is a group already. Leave out `by`, or give one source.")
     elif not 2 <= len(source) <= MOST_GROUPS:

@@ -14,7 +14,7 @@ class DifferenceOptions(TypedDict, total=False):
 
     by: Annotated[
         str | None,
-        Flag("A column, or year, quarter, month, week, weekday, weekend or hour.", "COLUMN"),
+        Flag("A column, or year, quarter, month, week, day, weekday, weekend or hour.", "COLUMN"),
     ]
     top_k: Annotated[int | None, Flag("Keep the K rows that make the most money. Default: all.", "K", int)]
     min_length: Annotated[
@@ -40,9 +40,7 @@ class DifferenceOptions(TypedDict, total=False):
     ]
     candidates: Annotated[
         int | None,
-        Flag(
-            f"How many bundles to take from each group and from the whole. Default: {CANDIDATES:,}.", "N", int
-        ),
+        Flag(f"How many bundles to take from each group. Default: {CANDIDATES:,}.", "N", int),
     ]
 
 

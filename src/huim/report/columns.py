@@ -25,7 +25,10 @@ def against_chance(rows: pl.DataFrame) -> list[Column]:
             figure,
         ),
         Column(
-            "Times chance", "Baskets, over those by chance. 1 means no link.", rows["adjusted_lift"], times
+            "Times chance",
+            "Baskets, divided by those that chance would give. 1 means no link.",
+            rows["adjusted_lift"],
+            times,
         ),
         Column(
             "Customers",

@@ -32,22 +32,19 @@ from huim.writers.comparison import one_sided
 
 HEAT_ROWS, LINES, NAMED_GROUPS = 15, 9, 4
 
-MARKS = {
-    "status": {
-        "new": Mark("New item", "An item was not sold at first."),
-        "vanished": Mark("Vanished item", "An item stopped selling."),
-        "temporary": Mark("Temporary item", "An item was sold only for a time."),
-        "only here": Mark("Item sold only here", "An item sold in no other group."),
-        "absent": Mark("Item not sold here", "An item did not sell at all in this group."),
-    },
-    "trend": {
-        "rising": Mark("Rising", "Over the whole periods, it is in a growing share of baskets.", True),
-        "falling": Mark("Falling", "Over the whole periods, it is in a shrinking share of baskets.", True),
-        "peak": Mark("Has a peak", "It stands out above its usual level for a time.", True),
-        "dip": Mark("Has a dip", "It drops below its usual level for a time.", True),
-    },
+STATUSES = {
+    "new": Mark("New item", "An item was not sold at first."),
+    "vanished": Mark("Vanished item", "An item stopped selling."),
+    "temporary": Mark("Temporary item", "An item was sold only for a time."),
+    "only here": Mark("Sold only here", "An item sold in no other group."),
+    "absent": Mark("Not sold here", "An item did not sell at all in this group."),
 }
-"""For each column that explains a row, the mark of each value."""
+TRENDS = {
+    "rising": Mark("Rising", "Over time, it is in a growing share of baskets.", True),
+    "falling": Mark("Falling", "Over time, it is in a shrinking share of baskets.", True),
+    "peak": Mark("Has a peak", "It stands out above its usual level for a time.", True),
+    "dip": Mark("Has a dip", "It drops below its usual level for a time.", True),
+}
 CAUSES = {
     "together": Mark("Paired {} often", "It is mostly that the items are put together {} often.", True),
     "items": Mark("Items sell {}", "It is mostly that the items sell {}, together or apart.", True),
@@ -60,33 +57,33 @@ METHOD = (
 
 
 def render(differences: Differences) -> str:
-    frame, data = differences.frame.head(MOST_ROWS), differences.transactions
+    told = one_sided(differences)
+    frame, data = told.frame.head(MOST_ROWS), differences.transactions
     codes = _codes(frame, differences)
     names = names_of(data.catalogue, (code for row in codes for code in row))
     money = Money.of(data.catalogue, data.total_utility)
     captions = dict(differences.groups.select("group", "caption").rows())
     rows = [
-        Row(row, _marks(values), captions[values["group"]])
+        Row(row, _marks(values, [names[code] for code in row]), captions[values["group"]])
         for row, values in zip(codes, frame.to_dicts(), strict=True)
     ]
     table = Table("difference", rows, _columns(frame, money), names, differences.by)
-    told = one_sided(frame.with_row_index("row"), differences.grouping)
     return Page(
         f"Compared by {differences.by}",
         "compare",
         _headline(differences),
-        _lead(told, table, money) if rows else "",
+        _lead(frame, table, money) if rows else "",
         data,
         money,
         differences.options,
-        [f"{differences.headline} {counted(differences.compared, 'itemset')} were compared.", *METHOD],
+        [f"{differences.headline} Itemsets compared: {differences.compared:,}.", *METHOD],
         differences.notes,
         cautions=[
-            *for_everyone(differences.notes, money, not rows),
-            *only_the_first(len(rows), len(differences.frame), "difference"),
+            *for_everyone(_with_period_names(differences), money, not rows),
+            *only_the_first(len(rows), len(told.frame), "difference"),
         ],
-        facts=[*_facts(differences), *limits(differences.options, data.catalogue, money)],
-        plots=list(_plots(differences, told, table, money)) if rows else [],
+        facts=[*_facts(told), *limits(differences.options, data.catalogue, money)],
+        plots=list(_plots(differences, frame, table, money)) if rows else [],
         table=table,
     ).html()
 
@@ -103,12 +100,24 @@ def _groups(differences: Differences) -> pl.DataFrame:
     )
 
 
-def _marks(values: dict[str, Any]) -> list[Mark]:
-    marks = [known[values[column]] for column, known in MARKS.items() if values.get(column) in known]
-    if cause := CAUSES.get(values["cause"]):
+def _with_period_names(differences: Differences) -> list[str]:
+    """Return the notes with `Dec 2011` for a part period such as `2011-12`, which would read as two years."""
+    notes = list(differences.notes)
+    for name in differences.groups.filter("partial")["caption"]:
+        notes = [note.replace(name, period_name(differences.by, name)) for note in notes]
+    return notes
+
+
+def _marks(values: dict[str, Any], names: list[Name]) -> list[Mark]:
+    """An item that comes or goes is the whole cause, so no other is given beside it."""
+    marks = []
+    if status := STATUSES.get(values["status"]):
+        short = {name.caption: name.short for name in names if len(names) > 1}
+        marks.append(status._replace(item=short.get(values["status_item"], "")))
+    elif cause := CAUSES.get(values["cause"]):
         way = "more" if values["adjusted_ratio"] > 1 else "less"
-        marks.insert(0, Mark(cause.label.format(way), cause.meaning.format(way), cause.calm))
-    return marks
+        marks.append(Mark(cause.label.format(way), cause.meaning.format(way), cause.calm))
+    return [*marks, *filter(None, [TRENDS.get(values["trend"])])]
 
 
 def _headline(differences: Differences) -> str:
@@ -117,13 +126,12 @@ def _headline(differences: Differences) -> str:
     )
     if not differences.differing:
         return f"Nothing was found to differ {where} by more than chance would explain."
-    subject = counted(differences.differing, differences.noun.replace("itemset", "combination"))
-    return f"{subject} differ{'s' * (differences.differing == 1)} {where} by more than chance would explain."
+    return f"{differences.how_many_differ} {where} by more than chance would explain."
 
 
 def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
-    values = frame.row(frame["utility_change"].abs().arg_max() or 0, named=True)
-    row = table.rows[values["row"]]
+    top = frame["utility_change"].abs().arg_max() or 0
+    row, values = table.rows[top], frame.row(top, named=True)
     change = values["utility_change"]
     amount = money.estimate(abs(change))
     return sentence(
@@ -184,17 +192,18 @@ def _columns(frame: pl.DataFrame, money: Money) -> list[Column]:
 
 def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: Money) -> Iterator[Plot]:
     first, groups = frame.head(ENTRIES), _groups(differences)
-    entries = [entry(table, row) for row in first["row"]]
+    entries = [entry(table, row) for row in range(len(first))]
     measures = [
         measure({table.columns[0].title: (first["utility_change"], money.signed)}),
         measure(
             {"Share of baskets here": (first["rate"], percent), "In the rest": (first["rest_rate"], percent)}
         ),
     ]
-    caption = f"Each group is set against all the others. The {money.word} difference allows for basket size."
+    others = "the other" if len(groups) == 2 else "all the others"
+    caption = f"Each group is set against {others}. The difference in {money.word} allows for basket size."
     yield Plot("ranking", "The largest differences", caption, Ranking(entries, measures))
 
-    rates = _rates(differences, table.names, HEAT_ROWS)
+    rates = _rates(differences, frame, table.names)
     cells = heat(groups, rates)
     caption = "1 is the usual rate for baskets of that size, 2 is twice as often, and 0.5 is half as often."
     if len(cells.groups) < len(groups):
@@ -205,7 +214,7 @@ def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: M
     )
 
     if differences.is_ordered and groups["group"].count() > 2:
-        trend = set(MARKS["trend"].values())
+        trend = set(TRENDS.values())
         marks = {
             listing(row.codes, table.names): [one for one in row.marks if one in trend] for row in table.rows
         }
@@ -216,10 +225,9 @@ def _plots(differences: Differences, frame: pl.DataFrame, table: Table, money: M
         yield Plot("trends", f"{differences.by.capitalize()} by {differences.by}", caption, lines)
 
 
-def _rates(differences: Differences, names: dict[int, Name], most: int) -> dict[str, pl.DataFrame]:
-    """Return the first bundles' names, each with its row for every group."""
-    first = pl.col("itemset").is_first_distinct().cum_sum() <= most
-    rows = differences.frame.head(MOST_ROWS)
-    shown = rows.join(rows.filter(first), "itemset", "semi", maintain_order="left")
+def _rates(differences: Differences, frame: pl.DataFrame, names: dict[int, Name]) -> dict[str, pl.DataFrame]:
+    """Return the names of the first bundles of `frame`, each with its row for every group."""
+    first = frame.select("itemset").unique(maintain_order=True).head(HEAT_ROWS)
+    shown = first.join(differences.frame, "itemset", maintain_order="left")
     bundles = replace(differences, frame=shown).rates.partition_by("bundle")
     return {listing(_codes(one.head(1), differences)[0], names): one for one in bundles}

@@ -108,7 +108,12 @@ def _columns(best: Best) -> list[Column]:
     rows, money = best.measures, best.money
     average = rows["utility"].cast(float) / rows["length"]
     every = [
-        Column(f"{money.title} per item", f"The {money.word}, over the number of items.", average, money.mean)
+        Column(
+            f"{money.title} per item",
+            f"The {money.word}, divided by the number of items.",
+            average,
+            money.mean,
+        )
         if best.is_by_average
         else None,
         columns.total(rows, money),

@@ -111,8 +111,8 @@ def _lead(table: Table, trial: pl.DataFrame | None) -> str:
         return sentence("With <b>{}</b>, for example, offer <b>{}</b>.", table.names[code].short, offer.name)
     ours, theirs = trial["hits"]
     return sentence(
-        "In {} with one item hidden, the offers named that item <b>{}</b> of the time. "
-        "Offering the best sellers named it {} of the time.",
+        "In {} with one item hidden, one of the offers was that item <b>{}</b> of the time. "
+        "With best sellers as the offers, it was {} of the time.",
         counted(trial["carts"][0], "later basket"),
         percent(ours),
         percent(theirs),

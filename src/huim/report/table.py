@@ -34,6 +34,12 @@ class Mark(NamedTuple):
     label: str
     meaning: str
     calm: bool = False
+    item: str = ""
+    """The name of the item that it is about, if that is one of several."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}: {self.item}" if self.item else self.label
 
 
 class Offer(NamedTuple):
@@ -70,11 +76,11 @@ class Table:
 
     @property
     def marks(self) -> list[Mark]:
-        return list(dict.fromkeys(mark for row in self.rows for mark in row.marks))
+        return list(dict.fromkeys(mark._replace(item="") for row in self.rows for mark in row.marks))
 
     def group_name(self, group: str) -> str:
         """Put the header before a value that would not speak for itself, such as a store's number."""
-        if self.by in ("source", *PERIODS) and self.by != "hour":
+        if self.by in ("source", *PERIODS):
             return period_name(self.by, group)
         return f"{self.by}: {group}" if self.by else ""
 
@@ -99,7 +105,7 @@ class Table:
         columns["Items"] = listings("caption")
         columns |= {column.title: column.values for column in self.columns}
         if self.marks:
-            columns["Notes"] = pl.Series([", ".join(mark.label for mark in row.marks) for row in self.rows])
+            columns["Notes"] = pl.Series([", ".join(mark.text for mark in row.marks) for row in self.rows])
         if any(name.label != name.caption for name in self.names.values()):
             columns["Item codes"] = listings("label")
         return pl.DataFrame(columns)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
 
 from markupsafe import Markup
 
@@ -123,7 +124,11 @@ def period(first: datetime.date, last: datetime.date) -> str:
 
 
 def period_name(by: str, name: str) -> str:
-    """Write `2025-03` as `Mar 2025`, `2025-Q1` as `Q1 2025`, and `2025-W09` as `Week 9, 2025`."""
+    """Write `2025-03` as `Mar 2025`, `2025-Q1` as `Q1 2025`, and so on. Any other name stays as it is."""
+    if by == "hour" and name.isdecimal():
+        return f"{name}:00"
+    if by == "day" and re.fullmatch(r"\d{4}-\d\d-\d\d", name):
+        return f"{int(name[8:])} {period_name('month', name[:7])}"
     if by == "month" and re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", name):
         return f"{datetime.date.fromisoformat(f'{name}-01'):%b %Y}"
     if by == "quarter":
@@ -134,8 +139,10 @@ def period_name(by: str, name: str) -> str:
 def for_everyone(notes: Iterable[str], money: Money, is_empty: bool) -> list[str]:
     """Return the notes that name no keyword, in the page's words. The others are for the analyst.
 
-    Where the answer `is_empty`, everyone wants to know why, so only the sentences with a keyword go.
+    Where the answer `is_empty`, everyone wants to know why, so a note stays up to its first keyword.
     """
     pieces = (re.split(r"(?<=[.?]) (?=[A-Z`])", note) if is_empty else [note] for note in notes)
-    texts = filter(None, (" ".join(one for one in note if "`" not in one) for note in pieces))
-    return [re.sub(r"\butility\b", money.word, text).replace("itemset", "combination") for text in texts]
+    texts = filter(None, (" ".join(takewhile(lambda one: "`" not in one, note)) for note in pieces))
+    words = {"utility": money.word, "an itemset": "a combination", "itemset": "combination"}
+    jargon = re.compile(rf"(?<!\w)'[^']*'|\b(?:{'|'.join(words)})")  # What is in quotes is the user's own.
+    return [jargon.sub(lambda found: words.get(found[0], found[0]), text) for text in texts]

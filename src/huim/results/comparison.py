@@ -45,17 +45,14 @@ class Comparison(Differences, Result):
 
     def summary(self, narrow: bool = False) -> pl.DataFrame:
         """Return the most telling columns, with display names. Of two groups, only one side is given."""
-        return comparison.summary(self._one_sided(), narrow)
-
-    def _one_sided(self) -> Comparison:
-        return replace(self, frame=comparison.one_sided(self.frame, self.grouping))
+        return comparison.summary(comparison.one_sided(self), narrow)
 
     def _view(self) -> View:
         from huim.writers.views import View
 
-        rows = self._one_sided()
-        table = comparison.summary(rows[:ROWS_SHOWN], narrow=True)
-        shown = f" Shown: {table.height:,} of {self.total_rows:,} rows." * (table.height < self.total_rows)
+        rows = comparison.one_sided(self)
+        table = comparison.summary(replace(rows, frame=rows.frame.head(ROWS_SHOWN)), narrow=True)
+        shown = f" Shown: {table.height:,} of {rows.total_rows:,} rows." * (table.height < rows.total_rows)
         return View([f"<Comparison: {self.headline}{shown}>"], table, self._SHARES, self.notes)
 
     def _for_people(self) -> pl.DataFrame:

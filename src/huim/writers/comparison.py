@@ -1,6 +1,7 @@
 """A comparison as people read it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -27,12 +28,16 @@ MEANINGS = {
 }
 
 
-def one_sided(frame: pl.DataFrame, groups: Grouping) -> pl.DataFrame:
+def one_sided(differences: Differences) -> Differences:
     """Where two groups have a row each for one difference, keep the later group's, or else the rise."""
+    frame, groups = differences.frame, differences.grouping
     if len(groups) > 2:
-        return frame
+        return differences
     is_preferred = pl.col("group").eq_missing(groups.names[1]) if groups.is_sequence else pl.col("ratio") > 1
-    return frame.filter(is_preferred | (pl.len().over("itemset") == 1))
+    rows = frame.filter(is_preferred | (pl.len().over("itemset") == 1))
+    if len(rows) < len(frame):  # The two sides make unlike amounts, so the order was not that of one side.
+        rows = rows.sort(pl.col("utility_change").abs(), descending=True, maintain_order=True)
+    return replace(differences, frame=rows, total_rows=differences.differing)
 
 
 def summary(differences: Differences, narrow: bool) -> pl.DataFrame:
@@ -69,14 +74,11 @@ def legend(table: pl.DataFrame, differences: Differences) -> Iterator[str]:
     kind = differences.transactions.utility_kind
     yield (
         "Rate is the share of the group's baskets, and rest that of all the others. "
-        f"Change is the {kind} that the difference makes, allowing for basket size."
+        f"Change is the difference that it makes in {kind}, allowing for basket size."
     )
     if "why" in table.columns:
-        yield (
-            "Why: "
-            + "; ".join(f"{word} = {text}" for word, text in MEANINGS.items() if word in table["why"])
-            + "."
-        )
+        meanings = (f"{word} = {text}" for word, text in MEANINGS.items() if word in table["why"])
+        yield f"Why: {'; '.join(meanings)}."
     if "trend" in table.columns:
         captions = differences.grouping.captions.filter(differences.grouping.is_on_axis)
         yield f"Trend is the rate by {differences.by}, from {captions[0]} to {captions[-1]}."

@@ -12,9 +12,11 @@ from huim.analysis.bundles import BundleGoal, find_bundles
 from huim.analysis.bundles.goal import FALSE_ALARMS, Levels
 from huim.analysis.comparison.groups import Grouping
 from huim.analysis.comparison.watch import ComparisonWatch
+from huim.analysis.offers.fees import fees_among
+from huim.analysis.offers.sales import sales_of
 from huim.data.transactions import Transactions
 from huim.search.totals import item_totals
-from huim.support.arrays import Array, Codes, Ints, starts_of
+from huim.support.arrays import Array, Codes, Ints, positions_in, starts_of
 from huim.support.threads import in_threads
 
 Itemset = tuple[int, ...]
@@ -36,6 +38,16 @@ class Candidates(NamedTuple):
     """The score that each needs. See `significance`."""
     are_all: bool
     """False if there were more bundles than were taken."""
+    fees: Codes
+    """The fees, such as postage, whose bundles were left out."""
+
+    def itemset(self, number: int) -> Codes:
+        return self.items[self.starts[number] : self.starts[number + 1]]
+
+    def itemsets(self, numbers: Ints) -> tuple[Ints, Codes]:
+        """Return the starts and the items of these candidates."""
+        lengths = np.diff(self.starts)[numbers]
+        return starts_of(lengths), self.items[positions_in(self.starts[numbers], lengths)]
 
 
 def candidates_of(
@@ -49,7 +61,8 @@ def candidates_of(
     """
     goal, frequencies = goal_for(groups.whole), item_totals(groups.baskets).counts
     searches = _searches(groups, goal_for, most, threads, watch)
-    of_whole, *of_groups = (bundles for bundles, _ in searches)
+    fees = _fees(groups.whole, set().union(*(chain(*bundles) for bundles, _ in searches)) - {*goal.include})
+    of_whole, *of_groups = ({one for one in bundles if fees.isdisjoint(one)} for bundles, _ in searches)
     of_whole.update(_single_items(goal, frequencies))
     itemsets = sorted(of_whole.union(*of_groups), key=lambda itemset: (len(itemset), itemset))
 
@@ -64,7 +77,15 @@ def candidates_of(
         np.fromiter(chain.from_iterable(itemsets), np.int32),
         np.array([unbiased if itemset in of_whole else chosen[len(itemset)] for itemset in itemsets]),
         all(are_all for _, are_all in searches),
+        np.array(sorted(fees), np.int32),
     )
+
+
+def _fees(data: Transactions, items: set[int]) -> set[int]:
+    """Postage that only some groups pay would make a difference of any item that those groups like."""
+    if not items:
+        return set()
+    return items.intersection(np.flatnonzero(fees_among(data.catalogue, sales_of(data))).tolist())
 
 
 def _searches(

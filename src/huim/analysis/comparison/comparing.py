@@ -1,7 +1,7 @@
 """From groups to their differences, in order and explained."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,13 +11,14 @@ import polars as pl
 from huim.analysis.comparison import reasons
 from huim.analysis.comparison.candidates import Candidates, GoalFor, candidates_of
 from huim.analysis.comparison.counting import holders_of, steps_of
-from huim.analysis.comparison.differences import Differences, course
+from huim.analysis.comparison.differences import MIXED, Differences, course
 from huim.analysis.comparison.groups import Grouping
 from huim.analysis.comparison.significance import Verdicts, verdicts
 from huim.analysis.comparison.watch import ComparisonWatch
 from huim.analysis.index import Index
 from huim.data.columns import labelled, named
-from huim.support.arrays import Array, Codes, Ints, positions_in, starts_of
+from huim.support.arrays import Array, Ints
+from huim.support.wording import listed
 
 REASONS = dict.fromkeys(("cause", "status", "status_item", "trend"), pl.String)
 
@@ -51,12 +52,12 @@ def differences_of(groups: Grouping, request: Request) -> Differences:
         differing=len(np.unique(passed.candidates[rows])),
         total_rows=len(rows),
         noun=_noun(np.diff(candidates.starts)[passed.candidates[rows]]),
-        notes=(*groups.notes, *_notes(groups, candidates, request, len(rows))),
+        notes=(*groups.notes, *_notes(groups, candidates, request, is_empty=not len(rows))),
     )
 
 
 def _passed(groups: Grouping, index: Index, candidates: Candidates, watch: ComparisonWatch) -> Verdicts:
-    starts, items, needed, _ = candidates
+    starts, items, needed, *_ = candidates
     parts = [Verdicts._make(np.zeros(0, np.int64) for _ in Verdicts._fields)]
     for rows in steps_of(groups, index, starts, items):
         part = verdicts(
@@ -78,7 +79,7 @@ def _distinct(
         way = group, bool(passed.counts[row] > passed.usual_counts[row])
         if n_groups == 2 and group:  # A rise in one is a fall in the other, and both rows stay or go.
             way = 0, not way[1]
-        itemset = _itemset(candidates, candidate).tolist()
+        itemset = candidates.itemset(candidate).tolist()
         own = set(itemset).difference(include) if len(itemset) > 1 else set()
         if (way, candidate) in taken or 2 * len(own & taken_items[way]) < max(len(own), 1):
             taken.add((way, candidate))
@@ -89,7 +90,7 @@ def _distinct(
 
 def _figures(groups: Grouping, candidates: Candidates, shown: Verdicts) -> pl.DataFrame:
     catalogue, sizes = groups.whole.catalogue, groups.sizes[shown.groups]
-    itemsets = _itemsets(candidates, shown.candidates)
+    itemsets = candidates.itemsets(shown.candidates)
     rates, rest_rates = shown.counts / sizes, shown.rest_counts / (groups.baskets.size - sizes)
     with np.errstate(divide="ignore"):
         ratios, adjusted = rates / rest_rates, shown.counts / shown.usual_counts
@@ -122,17 +123,17 @@ def _reasons(
     """Return the columns of `REASONS`. The `moving` candidates differ in a group that is no part period."""
     order = np.argsort(shown.candidates)
     chosen, firsts = np.unique(shown.candidates[order], return_index=True)
-    courses = course(groups, index, *_itemsets(candidates, chosen))
+    counts, expected = course(groups, index, *candidates.itemsets(chosen))
     captions = groups.whole.catalogue.captions
     cells: list[Any] = [None] * len(order)
     for place, (begin, end) in enumerate(pairwise([*firsts.tolist(), len(order)])):
-        itemset = _itemset(candidates, chosen[place])
+        itemset = candidates.itemset(chosen[place])
         sales = reasons.item_sales(groups, index, itemset)
-        trend = reasons.trend(groups, courses[0][place], courses[1][place], chosen[place] in moving)
+        trend = reasons.trend(groups, counts[place], expected[place], chosen[place] in moving)
         for row in order[begin:end].tolist():
             group, count, usual = int(shown.groups[row]), shown.counts[row], shown.usual_counts[row]
             cause = sales.cause(group, count, usual) if len(itemset) > 1 else None
-            statuses = (reasons.status(groups, counts, group, count > usual) for counts in sales.counts)
+            statuses = (reasons.status(groups, own, group, count > usual) for own in sales.counts)
             marks = (
                 (one, captions[item]) for one, item in zip(statuses, itemset.tolist(), strict=True) if one
             )
@@ -141,33 +142,32 @@ def _reasons(
     return pl.DataFrame(cells, REASONS, orient="row")
 
 
-def _notes(groups: Grouping, candidates: Candidates, request: Request, n_rows: int) -> list[str]:
-    notes = []
-    if partial := groups.captions.filter(groups.is_partial).to_list():
-        notes.append(f"The data has only part of {' and of '.join(partial)}, where no fall is reported.")
-    lengths = np.diff(candidates.starts)
-    if not candidates.are_all:
-        notes.append(
-            f"Of the bundles, the {np.sum(lengths > 1):,} with the most gain were compared. "
-            f"For more, give `candidates` a number above {request.candidates}."
+def _notes(groups: Grouping, candidates: Candidates, request: Request, is_empty: bool) -> Iterator[str]:
+    if partial := " and of ".join(groups.captions.filter(groups.is_partial)):
+        yield f"The data has only part of {partial}, where no fall is reported." + (
+            " A difference may just be a season that the data leaves out." * int(groups.is_on_axis.sum() < 2)
         )
-    if not n_rows:
-        has_items = request.goal_for(groups.whole).min_length == 1
+    if len(candidates.fees):
+        names = listed(groups.whole.catalogue.captions[candidates.fees], 5)
+        yield f"Bundles with a fee were left out: {names}. To see those of one, name it in `include`."
+    if not candidates.are_all:
+        yield (
+            f"Of the bundles, the {np.sum(np.diff(candidates.starts) > 1):,} with the most gain were "
+            f"compared. For more, give `candidates` a number above {request.candidates}."
+        )
+    if is_empty:
+        yield _why_empty(groups, len(candidates.needed), request.goal_for(groups.whole).min_length == 1)
+
+
+def _why_empty(groups: Grouping, n_candidates: int, has_items: bool) -> str:
+    if not (n_candidates or has_items):
+        reason = "There is no bundle to compare, in any group or in the whole."
+    elif groups.is_period and groups.by in ("month", "week", "day"):
+        reason = "A small or slow change can go unseen. Longer periods may show it."
+    else:
         reason = "A small difference, or one among few customers, can go unseen."
-        if not (len(lengths) or has_items):
-            reason = "There is no bundle to compare: no items sell together beyond chance."
-        notes.append(reason + " To compare single items, add `max_length=1`." * (not has_items))
-    return notes
+    return reason + " To compare single items, add `max_length=1`." * (not has_items)
 
 
 def _noun(lengths: Array) -> str:
-    return "bundle" if (lengths > 1).all() else "item" if (lengths == 1).all() else "itemset"
-
-
-def _itemset(candidates: Candidates, number: int) -> Codes:
-    return candidates.items[candidates.starts[number] : candidates.starts[number + 1]]
-
-
-def _itemsets(candidates: Candidates, numbers: Ints) -> tuple[Ints, Codes]:
-    lengths = np.diff(candidates.starts)[numbers]
-    return starts_of(lengths), candidates.items[positions_in(candidates.starts[numbers], lengths)]
+    return "bundle" if (lengths > 1).all() else "item" if (lengths == 1).all() else MIXED

@@ -39,6 +39,16 @@ class Marks(NamedTuple):
         n_groups = len(self.strata.sizes)
         return _added(self.rows * n_groups + self.strata.groups[self.members], (self.size, n_groups), weights)
 
+    def capped_amounts(self) -> Ints:
+        """Cut each candidate's largest amount down to twice the next, so that one order decides nothing."""
+        sizes, (largest, second) = np.abs(self.amounts), np.zeros((2, self.size), np.int64)
+        np.maximum.at(largest, self.rows, sizes)
+        is_largest = sizes == largest[self.rows]
+        np.maximum.at(second, self.rows[~is_largest], sizes[~is_largest])
+        caps = np.where(np.bincount(self.rows, is_largest, self.size) > 1, largest, 2 * second)[self.rows]
+        capped: Ints = np.clip(self.amounts, -caps, caps)
+        return capped
+
     def by_kind(self) -> Ints:
         """Count the entries by candidate, group and kind."""
         groups, kinds, sizes = self.strata

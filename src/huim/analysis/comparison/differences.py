@@ -17,6 +17,8 @@ from huim.support.arrays import Array, Ints
 from huim.support.forks import fork_safe
 from huim.support.wording import counted
 
+MIXED = "item or bundle"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Differences:
@@ -30,7 +32,7 @@ class Differences:
     total_rows: int
     """The number of rows before `top_k`, a slice or a filter left any out."""
     noun: str = "bundle"
-    """What those that differ are called."""
+    """What each of those is: "bundle", "item", or `MIXED`."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """The options of `compare` that were given, but for those of reading."""
     notes: tuple[str, ...] = ()
@@ -58,7 +60,13 @@ class Differences:
         where = f"between the {groups} ({counted(self.grouping.baskets.size, 'basket')})"
         if not self.differing:
             return f"Nothing differs beyond chance {where}."
-        return f"{counted(self.differing, self.noun)} differ{'s' * (self.differing == 1)} {where}."
+        return f"{self.how_many_differ} {where}."
+
+    @property
+    def how_many_differ(self) -> str:
+        """The start of a sentence, such as "3 bundles differ"."""
+        subject = counted(self.differing, "items and bundle" if self.noun == MIXED else self.noun)
+        return f"{subject} differ{'s' * (self.differing == 1)}"
 
     @property
     def groups(self) -> pl.DataFrame:

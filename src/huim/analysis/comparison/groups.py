@@ -17,7 +17,7 @@ from huim.search.data import Baskets
 from huim.support.arrays import Array, Flags, Ints, starts_of
 
 MOST_GROUPS = 1000
-CALENDAR = ("year", "quarter", "month", "week")
+CALENDAR = ("year", "quarter", "month", "week", "day")
 """The periods that follow one another, where the others come round again."""
 WHOLE_PERIOD = 0.9
 """The share of a period's trading days that the data must span, or else it is a part period."""

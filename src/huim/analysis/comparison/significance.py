@@ -48,12 +48,10 @@ def verdicts(groups: Grouping, holders: Marks, needed: Array) -> Verdicts:
         differs &= ~_echoes(groups, holders, buyers, np.sign(scores) * differs, needed)
     differs &= ~(groups.is_partial & (scores < 0))
 
-    # A fall is money that was not made, so it is reckoned on no more baskets than the rest has to show.
-    utilities, shown = (
-        holders.by_group(holders.amounts),
-        np.minimum(1, rest(groups.sizes[None]) / groups.sizes),
-    )
-    values = np.where(scores > 0, ratio(utilities, counts), ratio(rest(utilities), rest(counts)) * shown)
+    utilities = holders.by_group(holders.capped_amounts())
+    # A fall is money that was never made. In a group larger than the rest, it is scaled to the rest's size.
+    scale = np.minimum(1, rest(groups.sizes[None]) / groups.sizes)
+    values = np.where(scores > 0, ratio(utilities, counts), ratio(rest(utilities), rest(counts)) * scale)
     rows, columns = np.nonzero(differs)
     return Verdicts(
         np.flatnonzero(is_hopeful)[rows],

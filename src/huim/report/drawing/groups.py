@@ -19,6 +19,8 @@ STRONGEST = 3
 """The colours are full at this many times the usual rate, or that part of it."""
 FEWEST_EXPECTED, FEWEST_SEEN = 2, 5
 """With fewer baskets than both of these, a bundle's rate in a group is mostly noise."""
+QUIET = 0.05
+"""A period is quiet if it has less than this share of the mean period's baskets."""
 LESS, USUAL, MORE = (242, 196, 148), (243, 244, 241), (88, 178, 165)
 
 
@@ -98,9 +100,10 @@ def trends(
     is_dated = groups["group"].is_not_null()
     dated = groups.filter(is_dated)
     periods, time = dated["caption"].to_list(), Axis(0, len(dated) - 1)
+    is_weak = dated["partial"] | (dated["baskets"] < QUIET * dated["baskets"].sum() / len(dated))
 
     def line(name: str, rows: pl.DataFrame) -> Line:
-        is_known = ~(_is_thin(rows, dated) & dated["partial"])
+        is_known = ~(_is_thin(rows, dated) & is_weak)
         rows = rows.with_columns(dated["partial"]).with_row_index("place").filter(is_known)
         axis = ticked(rows["rate"] * 100, lambda tick, places: f"{tick:.{places}f}%", steps=3)
         points = [
