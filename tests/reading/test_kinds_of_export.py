@@ -86,6 +86,15 @@ TOTALS = {
     "a reason for voiding": (table("Order,Item,Amount,Void Reason", "1,a,5,Typo", "2,a,3,"), 3),
     "a type in one letter": (table("Order,Item,Amount,Sale/Return", "1,a,5,S", "2,a,3,R"), 2),
     "a promotion's price": (table("Order,Item,Qty,Price,Promo Price", "1,a,2,5,4", "2,b,1,3,3"), 11),
+    "a type under another word": (table("Bon;Vorgang;Artikel;Betrag", "1;Verkauf;a;5", "2;Rückgabe;a;3"), 2),
+    "Portuguese shorthand": (
+        table("Tipo Doc.;Documento;Artigo;Total s/ IVA;Total c/ IVA", "FT;1;a;10;12,30", "NC;2;a;4;4,92"),
+        6,
+    ),
+    "coupons and totes that were sold": (
+        table("Order,Item,Amount", "1,COUPON,2", "1,TOTES,3", "2,TOTES,3"),
+        8,
+    ),
     "no rows": (table("Order,Item,Qty,Price,Order Total"), 0),
     "prices that include the order's tax": (
         table("Order,Item,Price,Order Tax,Order Total", "1,a,12,3,18", "1,b,6,3,18", "2,a,12,2,12"),
@@ -130,6 +139,10 @@ QUESTIONS = {
         'order=["Cassa", "Scontrino"]`: a total of 2 in 2 baskets',
     ),
     "no order": (table("Cliente,Fecha,Producto", "7,2025-01-02,a", "7,2025-01-02,b"), '["Cliente", "Fecha"]'),
+    "an unknown order": (
+        table("Kuitti,Item", "1,a", "1,b", "2,a", "2,c"),
+        'order="Kuitti"`: a total of 4 in 2',
+    ),
     "two currencies": (table("Order,Item,Amount,Currency", "1,a,1,EUR", "2,a,1,USD"), 'currency=""'),
 }
 

@@ -21,6 +21,7 @@ def words_of(text: str) -> list[str]:
     """Split text into lower-case words without accents."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).replace("%", " pct ").replace("#", " no ")
     text = re.sub(r"[$€£¥₹]", " money ", unicodedata.normalize("NFKD", text).casefold())
+    text = re.sub(r"\bc/", "com ", re.sub(r"\bs/", "sem ", text))  # Portuguese: with and without
     return re.findall(r"[^\W\d_]+|\d+", re.sub("[\u0300-\u036f]", "", text))
 
 
@@ -42,6 +43,8 @@ def _compound(word: str) -> Meaning | None:
     lexicon = _lexicon()
     if word in lexicon:
         return lexicon[word]
+    if len(word) > 7 and (masculine := re.sub("(?<=[ai][dt])(?:[aei]|as)$", "o", word)) in lexicon:
+        return lexicon[masculine]
     for cut in range(min(len(word), 40) - 1, 1, -1):
         head, tail = word[:cut], word[cut:]
         if head not in lexicon or (cut == 2 and head not in SHORT_PARTS):

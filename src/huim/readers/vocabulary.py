@@ -10,11 +10,12 @@ WORDS = {
     "": """standard express expedited ground flat_rate priority economy free dhl ups usps fedex dpd of the
         for in at on is has de del della di du des d da do la le el l het van der die das am wc applied""",
     # What a column is about
-    "order": """order ordered invoice receipt transaction basket ticket bill cart txn trans trx tid checkout
-        bestell bestellung bestellt auftrag rechnung bon kassenbon beleg quittung transaktion warenkorb
-        commande commandée cde facture reçu panier pedido pedida factura recibo transacción cesta boleta
-        folio orden albarán encomenda fatura transação cupom_fiscal nota_fiscal talão ordine ordinata
-        fattura scontrino ricevuta transazione bestelling bestel besteld factuur kassabon transactie""",
+    "order": """inv docket faktura comanda no_cupom n_cupom número_cupom order ordered invoice receipt
+        transaction basket ticket bill cart txn trans trx tid checkout bestell bestellung bestellt auftrag
+        rechnung bon kassenbon beleg quittung transaktion warenkorb commande commandée cde facture reçu
+        panier pedido pedida factura recibo transacción cesta boleta folio orden albarán encomenda fatura
+        transação cupom_fiscal nota_fiscal talão ordine ordinata fattura scontrino ricevuta transazione
+        bestelling bestel besteld factuur kassabon transactie""",
     "document": "document doc check session visit record vorgang pièce documento comprobante nota nf",
     "line": "line lineitem orderitem row position pos posten zeile ligne línea linha riga regel extended ext",
     "item": """item lineitem orderitem product prod article goods material part dish service merchandise
@@ -26,9 +27,9 @@ WORDS = {
         kunde käufer mitglied acheteur comprador socio acquirente klant koper debiteur debitor""",
     "user": "user account",
     "email": "email e_mail mail courriel correo email_address",
-    "store": """store shop branch outlet location register till terminal lane site pos_id filiale kasse
-        laden markt standort geschäft magasin caisse boutique point_de_vente tienda caja sucursal tpv loja
-        caixa filial pdv negozio cassa punto_vendita punto_de_venta winkel kassa filiaal vestiging""",
+    "store": """serie store shop branch outlet location register till terminal lane site pos_id filiale
+        kasse laden markt standort geschäft magasin caisse boutique point_de_vente tienda caja sucursal tpv
+        loja caixa filial pdv negozio cassa punto_vendita punto_de_venta winkel kassa filiaal vestiging""",
     "category": """category class family group kategorie gruppe catégorie famille categoría familia grupo
         famiglia gruppo categorie groep product_line""",
     "sub": "sub aisle unter sous sotto",
@@ -36,12 +37,12 @@ WORDS = {
     "date": "date day datetime datum tag jour fecha día data giorno dag",
     "time": "time hour zeit uhrzeit heure hora horário ora orario tijd tijdstip",
     "stamp": "timestamp created when zeitstempel zeitpunkt erstellt horodatage",
-    "status": "status state zustand statut état estado situação stato",
+    "status": "estatus status state zustand statut état estado situação stato",
     "type": "type kind typ belegart buchungsart vorgangsart positionsart zeilenart tipo soort",
-    "event": """event operation entry movement financial fulfillment fulfilment buchung opération operación
-        movimiento operação operazione""",
+    "event": """vorgang event operation entry movement financial fulfillment fulfilment buchung opération
+        operación movimiento operação operazione""",
     "currency": "currency währung devise monnaie moneda divisa moeda valuta munt",
-    "id": """id no nr n num number nummer numéro número ref reference referenz referencia riferimento
+    "id": """clave id no nr n num number nummer numéro número ref reference referenz referencia riferimento
         referentie key code cod código codice uuid tid pos_id""",
     "name": "name title bezeichnung titel nom libellé nombre nome naam",
     "description": """description desc details memo text bezeichnung beschreibung désignation libellé
@@ -50,6 +51,7 @@ WORDS = {
     "reason": "reason grund motif motivo reden",
     "change": "change monnaie_rendue cambio troco resto wisselgeld",
     "fixed": "fixed flat absolute fest fixe fijo fixo fisso vast",
+    "cents": "cent cents pence centimes centavos",
     "flag": "flag indicator kennzeichen",
     # Numbers
     "quantity": """quantity qty qnty units pieces pcs items_sold total_items no_of_items number_of_items
@@ -59,10 +61,10 @@ WORDS = {
     "weight": "weight kg lb lbs kilo litre liter gewicht poids peso",
     "pack": "pack size inhalt",
     "basis": "price_basis price_per_quantity preiseinheit",
-    "unit": """unit each per einzel stückpreis pro je unitaire pu par unité unitario unidad por unidade stuk
-        stuksprijs eenheid sold_for""",
-    "price": """full_price price prix_remisé sold_for mrp msrp rrp preis stückpreis vk uvp prix pu tarif
-        precio pvp preço prezzo prijs stuksprijs external_utility""",
+    "unit": """p_unitario p_unit unit each per einzel stückpreis pro je unitaire pu par unité unitario
+        unidad por unidade stuk stuksprijs eenheid sold_for""",
+    "price": """p_unitario p_unit full_price price prix_remisé sold_for mrp msrp rrp preis stückpreis vk uvp
+        prix pu tarif precio pvp preço prezzo prijs stuksprijs external_utility""",
     "rate": "rate",
     "amount": """amount amt value val betrag wert montant valeur importe monto valor vlr importo valore
         imponibile base_imponible bedrag waarde""",
@@ -72,7 +74,7 @@ WORDS = {
     "sales": """sale sold sell selling revenue turnover income umsatz erlös verkauf verkauft vente vendu
         vendue chiffre_d_affaires ca venta vendida ingreso venda receita faturamento vendita vendite venduta
         ricavo ricavi fatturato omzet verkoop verkocht""",
-    "buying": "purchase purchased bought buy buying einkauf achat compra acquisto inkoop",
+    "buying": "supply wholesale_cost purchase purchased bought buying einkauf achat compra acquisto inkoop",
     "paid": "paid spent spend due charged bezahlt gezahlt payé pagado pago pagato betaald",
     "net": "net netto neto líquido nette",
     "gross": "gross brutto brut bruto lordo",
@@ -85,23 +87,26 @@ WORDS = {
         dont con incluido com incluído inclusa incluso dopo met inclusief na""",
     "without": """excl ex exc excluding exclusive without before pre exkl ohne zzgl vor hors sans avant sin
         antes sem senza esclusa escl zonder exclusief voor""",
-    "cost": """cost cogs cost_of_goods cost_of_goods_sold cost_of_sales kosten ek einstand wareneinsatz coût
-        revient coste costo custo kost""",
-    "cogs": "cogs cost_of_goods cost_of_goods_sold cost_of_sales wareneinsatz",
-    "profit": """profit contribution gewinn deckungsbeitrag rohertrag bénéfice beneficio ganancia utilidad
-        lucro profitto utile winst""",
+    "cost": """buy costo_del_venduto coste_de_ventas costo_de_ventas coût_des_ventes cmv cost cogs
+        cost_of_goods cost_of_goods_sold cost_of_sales kosten ek einstand wareneinsatz coût revient coste
+        costo custo kost""",
+    "cogs": """costo_del_venduto coste_de_ventas costo_de_ventas coût_des_ventes cmv cogs cost_of_goods
+        cost_of_goods_sold cost_of_sales wareneinsatz""",
+    "profit": """gp profit contribution gewinn deckungsbeitrag rohertrag bénéfice beneficio ganancia
+        utilidad lucro profitto utile winst""",
     "margin": "margin marge margen margem margine",
     "utility": "utility external_utility",
-    "discount": """saved discount discounts disc coupon promo promotion markdown rebate savings off
-        allowance reduction rabatt nachlass abzug remise réduction rabais descuento dto dcto desconto cupom
-        sconto sconti korting""",
-    "voucher": "voucher gutschein",
+    "discount": """saved discount discounts disc promo promotion markdown rebate savings off allowance
+        reduction rabatt nachlass abzug remise réduction rabais descuento dto dcto desconto sconto sconti
+        korting""",
+    "voucher": "coupon cupón cupom voucher gutschein",
     "share": "proportion allocated allocation anteil",
     "tax": """tax vat gst hst pst cgst sgst igst mwst ust steuer mehrwertsteuer umsatzsteuer tva taxe iva
         impuesto imposto icms imposta btw belasting""",
-    "shipping": """shipping ship shipped delivery freight handling shipping_and_handling
-        postage_and_packaging versand fracht porto lieferung port frais_de_port livraison expédition envío
-        portes frete entrega spedizione trasporto verzend verzending bezorg""",
+    "shipping": """postage_packing postage_and_packing postage_packaging shipping ship shipped delivery
+        freight handling shipping_and_handling postage_and_packaging versand fracht porto lieferung port
+        frais_de_port livraison expédition envío portes frete entrega spedizione trasporto verzend
+        verzending bezorg""",
     "fee": "fee charge surcharge gebühr frais gastos spese",
     "tip": """tip gratuity rounding trinkgeld rundung pourboire arrondi propina redondeo gorjeta mancia
         arrotondamento fooi afronding""",
@@ -120,10 +125,10 @@ WORDS = {
         geannuleerd annulering vervallen""",
     "draft": "draft entwurf brouillon borrador rascunho bozza",
     "postage": "postage carriage",
-    "return": """ret rtn return refund credit_note credit_memo rma retoure rückgabe gutschrift erstattung
-        rückerstattung retour avoir remboursement devolución abono reembolso rectificativa nota_de_crédito
-        devolução estorno reso resi rimborso nota_di_credito nota_credito creditnota creditfactuur
-        terugbetaling""",
+    "return": """rechnungskorrektur korrekturrechnung stornorechnung ret rtn return refund credit_note
+        credit_memo rma retoure rückgabe gutschrift erstattung rückerstattung retour avoir remboursement
+        devolución abono reembolso rectificativa nota_de_crédito devolução estorno reso resi rimborso
+        nota_di_credito nota_credito creditnota creditfactuur terugbetaling""",
     "refunded": """refunded returned retourniert erstattet zurückgegeben remboursé remboursée retourné
         retournée devuelto devuelta reembolsado devolvido devolvida estornado rimborsato restituito
         terugbetaald geretourneerd""",
@@ -161,11 +166,14 @@ REWRITES = (
     ("without discount", "list"),
     ("with shipping", "shipped"),
     ("without shipping", ""),
+    *((f"{noun} with", f"{noun} taxed") for noun in ("sales", "amount", "price", "total")),
+    *((f"{noun} without", f"{noun} untaxed") for noun in ("sales", "amount", "price", "total")),
+    ("type tax", "tax percent"),
     ("sub total", "subtotal"),
 )
 
 # A rule is `needed / allowed`, where `a|b` needs one of the two and `*` allows anything. Best first.
-_OF = "line item order sales net gross total amount money unit billing ~"
+_OF = "line item order sales net gross total amount money cents unit billing ~"
 _VALUE = f"{_OF} subtotal grand list paid discounted taxed untaxed shipped"
 _DEDUCTED = f"{_OF} percent rate number taxed untaxed list share paid customer"
 ROLES = {
@@ -173,7 +181,7 @@ ROLES = {
         "order / id sales customer",
         "sales id",
         "order id|name / sales ~",
-        "document / id sales billing ~",
+        "document / id sales billing event ~",
         "payment id",
         "sales id / ~",
     ),
@@ -241,6 +249,7 @@ ROLES = {
     "status": (
         "status / order line item sales payment event document shipping ~",
         "type / order line item sales event document",
+        "event / document",
         "cancelled|refunded|return / flag date line item order status sales reason",
     ),
     "discount_type": ("discount type / line item order",),
@@ -256,7 +265,7 @@ LABELS = {
     ),
     "total": ("total / sales amount",),
     "charge": (
-        f"tax|taxed / {_AROUND} rate status other",
+        f"tax|taxed|untaxed / {_AROUND} rate status other",
         f"shipping / {_AROUND} fee",
         "tip",
         "fee item",
@@ -268,7 +277,22 @@ LABELS = {
     "offer": ("discount|voucher / *",),
 }
 # These are goods too, so alone in a label they prove nothing.
-AMBIGUOUS = {"port", "porto", "ship", "tender", "tenders", "maestro", "disc", "off", "promo", "promotion"}
+AMBIGUOUS = {
+    "tot",
+    "tote",
+    "totes",
+    "sums",
+    "port",
+    "porto",
+    "ship",
+    "tender",
+    "tenders",
+    "maestro",
+    "disc",
+    "off",
+    "promo",
+    "promotion",
+}
 # What a row is, by its status or type.
 STATUSES = {
     "": ("not|id / *",),
@@ -282,7 +306,15 @@ TYPES = {
     "charge": ("payment|tax|shipping|tip|fee|total|subtotal|header / line item order sales method grand ~",),
 }
 # These tell only beside a type that means a sale.
-SHORT_TYPES = {"r": "return", "credit": "return", "cr": "return", "cn": "return", "v": "cancelled"}
+SHORT_TYPES = {
+    "r": "return",
+    "credit": "return",
+    "cr": "return",
+    "cn": "return",
+    "nc": "return",
+    "v": "cancelled",
+}
+SHORT_SALES = {"FT", "FR", "FS", "FAC", "RE"}
 YES = (
     r"y|yes|true|t|x|-?1(?:\.0+)?|ja?|wahr|oui|o|vrai|s[iíì]?|sim|verdadero|vero|waar|.*(?:\d[-/.:]\d*){2}.*"
 )

@@ -245,7 +245,7 @@ class Deductions:
         sums = [column for column in columns if column not in rates and not self.is_per_order(column)]
         terms = [Term("tax", column) for column in sums] or [Term("tax_rate", column) for column in rates[:1]]
         if not terms:
-            if self._says(start, "taxed") and not columns:
+            if self._says(start, "taxed") and not columns and not self.chooser.names_any(*TAXES):
                 self.chooser.notes.append(f"{start.base.column!r} includes tax, and no column says how much.")
             return []
         tax = sum(map(evidence.sizes, sums), np.zeros(len(net)))

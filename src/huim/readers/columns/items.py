@@ -21,6 +21,8 @@ def choose_item(chooser: Chooser, evidence: Evidence) -> str:
     # `Name` alone may be the customer's, unless it stands beside the amounts of a line.
     if not groups and chooser.own("quantity") and not chooser.own("customer"):
         groups = [[header for header, key in chooser.keys.items() if key == {"name"}]]
+    if not any(groups):
+        groups = chooser.groups("bare_id")
     found = [header for group in groups for header in group]
     filled = [header for header in found if not evidence.is_empty(header)] or found
 

@@ -104,7 +104,7 @@ class MoneyChooser:
                 "utility",
                 groups,
                 is_usable,
-                lambda a, b: not len(evidence) or agree(*map(evidence.numbers, (a, b))),
+                lambda a, b: not len(evidence) or agree(evidence.numbers(a), evidence.numbers(b)),
             )
 
         if profit := best("profit"):
@@ -134,6 +134,8 @@ class MoneyChooser:
         deductions = Deductions(chooser, lines)
         start = bases.start(deductions.all_forms(), named)
         base = start.base
+        if chooser.says(base.column, "cents"):
+            self.notes.append(f"{base.column!r} is in cents, and so are the results.")
         if base.keyword == "price" and not self.quantity and "quantity" not in chooser.named:
             check_no_quantity(chooser, lines, base.column)
         if base.keyword == "price" and not named:
@@ -174,7 +176,12 @@ class MoneyChooser:
         if chooser.names_any(*COSTS):
             return formula
         headers = [header for header in chooser.own("cost") if evidence.sizes(header).any()]
-        headers = [header for header in headers if not chooser.says(header, "~ order")]
+        unclear = [header for header in headers if chooser.says(header, "~ order")]
+        headers = [header for header in headers if header not in unclear]
+        if unclear and not headers:
+            self.notes.append(
+                f"This is revenue. If {unclear[0]!r} is the goods' cost, name it with `cost` or `line_cost`."
+            )
         if self.given("price") and headers:
             self.notes.append(f"This is revenue. For profit, add {option('cost', headers[0])}.")
         elif headers:
@@ -249,7 +256,7 @@ class MoneyChooser:
         evidence = self.evidence
         if evidence.is_empty(header):
             return has_role(header, *MONEY_ROLES) and not self.chooser.says(header, "~") and len(evidence) > 0
-        plays_a_part = "id date time stamp quantity weight percent other discount tax shipping"
+        plays_a_part = "id date time stamp quantity weight percent other shipping"
         if self.chooser.says(header, plays_a_part) or not evidence.is_numeric(header):
             return False
         if self.chooser.says(header, "price amount total sales paid profit margin cost money"):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from huim.errors import InputError
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import Evidence, one_to_one
 from huim.readers.columns.questions import ask, option
 from huim.readers.headers import has_role
+from huim.readers.meaning import UNKNOWN
 from huim.support.arrays import Codes, Flags
 from huim.support.wording import listed
 from huim.values.dates import day_text
@@ -83,11 +83,22 @@ def _best_order(chooser: Chooser, rows: pl.DataFrame) -> str:
         return best
     finding = "No column looks like the order, the id that a basket's lines share."
     columns = f"Name it with `order`. The columns are {listed(chooser.headers)}."
+    choices: list[tuple[str, dict[str, str | list[str]]]] = []
+    if chooser.own("code") or chooser.own("name"):
+        choices += [(f"If it is {header!r}", {"order": header}) for header in _in_runs(chooser, rows)[:3]]
     if (customers := chooser.own("customer")) and days:
-        raise ask(
-            f"{finding} {columns}", ("If a basket is a customer's day", {"order": [customers[0], days[0]]})
-        )
-    raise InputError(f"{finding} {columns}")
+        choices.append(("If a basket is a customer's day", {"order": [customers[0], days[0]]}))
+    raise ask(f"{finding} {columns}", *choices)
+
+
+def _in_runs(chooser: Chooser, rows: pl.DataFrame) -> list[str]:
+    """Return the columns with no role whose equal values stand together, as an order's do."""
+    found = []
+    for column in rows:
+        if chooser.keys.get(column.name) == frozenset([UNKNOWN]) and not column.dtype.is_nested():
+            runs = int((column != column.shift()).sum()) + 1
+            found += [column.name] * (len(rows) / 50 < runs <= min(1.1 * column.n_unique(), 0.9 * len(rows)))
+    return found
 
 
 def _is_written_once(column: pl.Series) -> bool:
@@ -121,7 +132,10 @@ def _days(evidence: Evidence, column: str) -> Codes:
 
 def check_restarts(chooser: Chooser, sales: Evidence, order: OrderKey, files: Sequence[str] = ()) -> None:
     """Refuse ids that start again in each store, day or file, since their baskets would be merged."""
-    if not any(has_role(column, "order", "bare_id") for column in order.columns):
+    has_id = any(has_role(column, "order", "bare_id") for column in order.columns)
+    if not has_id and any(
+        has_role(column, "customer", "date", "store", "category") for column in order.columns
+    ):
         return
     days = chooser.named.get("date") or [h for h in chooser.own("date") if not sales.is_empty(h)]
     parts = {header: sales.codes(header) for header in (*chooser.own("store"), *files)}

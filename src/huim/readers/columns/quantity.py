@@ -54,7 +54,7 @@ def choose_quantity(chooser: Chooser, evidence: Evidence, items: Codes) -> str |
             "quantity",
             groups,
             is_usable,
-            lambda a, b: agree(*map(evidence.numbers, (a, b)), share=1),
+            lambda a, b: agree(evidence.numbers(a), evidence.numbers(b), share=1),
         )
     for quantity in vague:
         lines = Lines(evidence, items, quantity)

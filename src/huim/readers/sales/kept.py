@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from huim.data.catalogue import UtilityKind
+from huim.data.groups import PERIODS
 from huim.options import ReadOptions
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import Evidence
@@ -60,7 +61,11 @@ def choose_kept(chooser: Chooser, evidence: Evidence, date: str | None) -> Kept:
             date = next(filter(has_dates, found), None) or next(iter(sure or typed[: len(typed) == 1]), None)
     if "time" not in chooser.named and date:
         time = next((header for header in filled("time") if header != date), None)
-    columns = filter(None, [date, time, customer, *chooser.named.get("keep", ()), *chooser.of_joins])
+    # Without a date, a column such as `Month` is the only way to split by a period.
+    periods = [] if date else [header for header in evidence.rows.columns if header.casefold() in PERIODS]
+    columns = filter(
+        None, [date, time, customer, *periods, *chooser.named.get("keep", ()), *chooser.of_joins]
+    )
     return Kept(customer, date, time, tuple(dict.fromkeys(columns)))
 
 

@@ -49,6 +49,8 @@ def keywords_of(
     keywords: dict[str, Any] = {
         keyword: _plain(list(filter(None, found))) for keyword, found in columns.items()
     }
+    if not plan.sorter.statuses and options.get("status") is None:
+        del keywords["status"]  # Next week's may have its first cancellation, under an unknown header.
     if not plan.name and plan.labeller.fallback:
         del keywords["name"]
     keywords |= {"category": _plain(list(plan.kept.categories))} if plan.kept.categories else {}

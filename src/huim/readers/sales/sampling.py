@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from huim.data.groups import PERIODS
 from huim.options import ReadOptions
 from huim.readers.columns.orders import OrderKey
 from huim.readers.formats.table import named_columns
@@ -45,6 +46,8 @@ def wanted_columns(headers: Sequence[str], options: ReadOptions, joins: Sequence
         headers, "quantity"
     ):
         wanted |= {header for header, key in keys.items() if not key & {"other", "category"}}
+    if not _with_roles(headers, "date") or options.get("date") == "":
+        wanted |= {header for header in headers if header.casefold() in PERIODS}
     if not _with_roles(headers, "status") and options.get("status") is None:
         wanted |= {header for header, key in keys.items() if key == {UNKNOWN}}
     return [header for header in headers if header in wanted]

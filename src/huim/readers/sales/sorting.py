@@ -13,6 +13,7 @@ from huim.readers.columns.formula import Formula
 from huim.readers.columns.orders import codes_of
 from huim.readers.meaning import UNKNOWN, fits, meaning_of, words_of
 from huim.readers.sales.kinds import Kind, Kinds, Sorter, Status, label_kind
+from huim.readers.vocabulary import SHORT_SALES
 from huim.support.arrays import Codes, Flags
 from huim.values.distinct import is_text
 
@@ -24,7 +25,7 @@ def choose_sorter(
     chooser: Chooser, evidence: Evidence, items: pl.Series, item: str, name: str | None, options: ReadOptions
 ) -> tuple[Sorter, Kinds]:
     """Return the sorter, and the kinds of the sample's rows."""
-    headers = chooser.named.get("status", chooser.own("status") or _unnamed_statuses(chooser, evidence))
+    headers = chooser.named.get("status", chooser.own("status") + _unnamed_statuses(chooser, evidence))
     statuses = tuple(filter(None, (_status(chooser, evidence, header) for header in headers)))
     named = [
         *chooser.named.get("utility", ()),
@@ -51,7 +52,9 @@ def choose_sorter(
 def _unnamed_statuses(chooser: Chooser, evidence: Evidence) -> list[str]:
     """Return the columns whose header says nothing, and of whose few values one is just `Cancelled` or so."""
     headers = [
-        h for h in evidence.rows.columns if chooser.keys.get(h) == {UNKNOWN} and h not in chooser.taken
+        h
+        for h in evidence.rows.columns
+        if chooser.keys.get(h) == frozenset([UNKNOWN]) and h not in chooser.taken
     ]
     return [
         header
@@ -69,6 +72,7 @@ def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
     names_sales = {"S", "R"} <= set(values) or any(
         fits(meaning, "sales|order / item") for meaning in meanings
     )
+    names_sales |= not SHORT_SALES.isdisjoint(values)
     if says(header, "cancelled refunded return") or (is_named and not says(header, "status type")):
         if not set(np.unique(evidence.sizes(header))) <= {0, 1} and not says(header, "date reason"):
             return None
@@ -83,7 +87,7 @@ def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
     lists_payments = frozenset(["payment"]) in meanings and any(
         fits(m, "sales|order / item") for m in meanings
     )
-    is_type = says(header, "type")
+    is_type = says(header, "type") or (says(header, "event") and not says(header, "status"))
     return Status(
         header,
         is_type=is_type,
