@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import huim
+from huim.data.catalogue import Catalogue
 from tests.reading.helpers import save
 
 LINES = pl.DataFrame({"order_id": [7, 7, 8], "product_id": [1, 2, 3], "sales": [1, 2, 4]})
@@ -82,3 +83,13 @@ def test_bad_taxonomies(tmp_path, lines, message):
 def test_what_the_amounts_are(columns, kind, currency):
     sales = huim.read(pl.DataFrame({"order": [1], "item": "a", **columns}))
     assert (sales.utility_kind, sales.currency) == (kind, currency)
+
+
+def test_an_item_is_found_by_its_caption():
+    catalogue = Catalogue(pl.Series(["A", "B"]), names=pl.Series(["Mug", "Mug"]))
+    assert catalogue.codes_of(catalogue.captions) == [0, 1]
+
+
+def test_stand_ins_are_no_customer():
+    sales = huim.read(pl.DataFrame({"order": [1, 2, 3], "item": "a", "customer": ["Guest", "c1", "Walk-in"]}))
+    assert sales.attributes.customers.tolist() == [-1, 0, -1]

@@ -137,3 +137,14 @@ def test_what_was_not_kept_is_named():
         sales.split("month")
     with pytest.raises(huim.QueryError, match="no time of day"):
         huim.read(DAYS.with_columns(pl.col("date").str.head(10))).split("hour")
+
+
+def test_dates_that_a_spreadsheet_converted_in_part_are_named():
+    days = pl.Series(["2015-01-02 00:00:00", "13-01-2015", "14-01-2015"])
+    with pytest.raises(huim.InputError, match="two ways"):
+        huim.read(DAYS.with_columns(date=days)).split("month")
+
+
+def test_a_time_column_gives_the_hours():
+    frame = DAYS.with_columns(pl.col("date").str.head(10), time=pl.Series(["9:05", "5:17 PM", "09:58:11"]))
+    assert list(huim.read(frame).split("hour")) == [9, 17]

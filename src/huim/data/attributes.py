@@ -14,17 +14,9 @@ from huim.support.arrays import Codes, Ints
 from huim.support.forks import Portable
 from huim.support.wording import listed
 from huim.values import dates
-from huim.values.distinct import gather, matches, per_distinct
+from huim.values.distinct import gather, is_text, per_distinct
 from huim.values.headers import matching_column
-from huim.values.labels import plain_labels
-
-NOBODY = (
-    r"(?:guest|walk[- ]?in|anonymous|unknown|cash|counter|default)(?: (?:customer|client|sale|user)s?)?"
-    r"|no customer|gast|anonyme?|lauf(?:kunde|kundschaft)|barverkauf|barkunde|invité|passant|contant"
-    r"|client (?:de passage|comptoir)|an[oóô]nimo|invitado|público en general|consumidor final|ospite"
-    r"|cliente (?:contado|occasionale)"
-)
-"""What tills write where the customer is not known. Taken for one customer, it would hide every bundle."""
+from huim.values.labels import customer_labels, plain_labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,13 +67,26 @@ class AttributeTable(Portable):
         moments = self._moments
         if moments.has_nulls() and not self.skips_bad_dates:
             for row in used[moments.is_null().to_numpy()[used]][:1].tolist():
-                value = self.labels(moments.name)[row]
+                labels = self.labels(moments.name)
+                if (
+                    (value := labels[row])
+                    and moments.count()
+                    and dates.looks_like_dates(labels.slice(row, 1))
+                ):
+                    self._check_one_format(value, labels.filter(moments.is_not_null())[0])
                 raise InputError(
                     f"Column {moments.name!r}: expected a date (see `date_format`), but found "
                     f"{'nothing' if value is None else f'{value!r:.60}'}. "
                     'To leave out such baskets, read with `bad_rows="skip"`.'
                 )
         return moments
+
+    def _check_one_format(self, odd: str, usual: str) -> None:
+        if dates.possible_formats(pl.Series([odd])):
+            raise InputError(
+                f"Column {self.date!r} writes dates in two ways, as {usual!r} and as {odd!r}. A spreadsheet "
+                "that turns only some dates into date cells swaps their day and month. Export them all as text."
+            )
 
     @cached_property
     def _moments(self) -> pl.Series:
@@ -104,9 +109,8 @@ class AttributeTable(Portable):
         """A number for each row's customer, or -1 where it is blank or stands for nobody."""
         if self.customer is None:
             return None
-        labels = self.labels(self.customer)
-        if labels.dtype == pl.String:
-            labels = labels.set(per_distinct(labels, lambda values: matches(values, NOBODY)), None)
+        labels = customer_labels(self.frame[self.customer])
+        labels = labels.cast(pl.String) if is_text(labels) else labels
         return (labels.rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy()
 
 

@@ -103,7 +103,10 @@ class Catalogue(Portable):
         codes: dict[str, list[int]] = {}
         for code, name in enumerate([] if self.names is None else self.names.to_list()):
             codes.setdefault(name, []).append(code)
-        return codes
+        shared = {name: those for name, those in codes.items() if len(those) > 1}
+        labels = self.labels.to_list() if shared else []
+        captions = {f"{name} ({labels[code]})": [code] for name, those in shared.items() for code in those}
+        return captions | codes
 
     def _why_no_code(self, label: Any, matches: list[int]) -> str:
         if matches:
