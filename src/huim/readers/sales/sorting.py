@@ -111,7 +111,7 @@ def _proven(
         equal |= (np.abs(np.abs(own) - rest) <= CENT) & (rest > 0)
         above |= (np.abs(own) >= rest / 2) & (rest > 0)
     is_sold = evidence.numbers(values[0]) > 0 if values else counted
-    is_sold = is_sold | (evidence.per_order(is_sold) == 0)[orders]  # or part of a credit note
+    is_sold = is_sold | (evidence.per_order(is_sold & counted) == 0)[orders]  # or part of a credit note
 
     proven: dict[tuple[str, str], Kind] = {}
     for column, (texts, codes) in labels.items():
