@@ -55,7 +55,7 @@ def spread(data, seed=0):
     pieces = []
     for lines in np.array_split(np.random.default_rng(seed).permutation(len(items)), 3):
         orders, positions = np.unique(rows[lines], return_inverse=True)
-        ids = pl.DataFrame({"id": orders.astype(str), "has_sale": True})
+        ids = pl.DataFrame({"id": orders.astype(str) if seed % 2 else orders, "has_sale": True})
         pieces.append(
             (
                 0,

@@ -45,7 +45,7 @@ def fetched(frame):
 
 def assert_same(frame, local):
     """Every cell, every type and the rows' order are the same, but that labels are plain text."""
-    expected = local.to_polars().cast({pl.selectors.list(pl.selectors.enum()): pl.List(pl.String)})
+    expected = local.to_polars().cast({pl.selectors.list(pl.selectors.categorical()): pl.List(pl.String)})
     got = fetched(frame)
     assert got.schema == expected.schema
     assert got.rows() == expected.rows()
@@ -60,7 +60,9 @@ def mushroom(spark):
     local = huim.read(FOLDER / "benchmark" / "mushroom.txt.gz")
     starts, items, utilities, _ = local.baskets
     orders = np.repeat(np.arange(len(local)), np.diff(starts))
-    lines = pl.DataFrame({"order_id": orders, "item": local.labels.gather(items), "utility": utilities})
+    lines = pl.DataFrame(
+        {"order_id": orders, "item": local.catalogue.labels.gather(items), "utility": utilities}
+    )
     with huim.spark.read(spread(spark, lines)) as data:
         yield data, local
 
@@ -116,7 +118,7 @@ def test_many_named_results_arrive_in_order(spark, monkeypatch):
     with read_path(spark, str(GROCERIES), {}) as data:
         assert_same(huim.spark.mine(data, shards=2, **query), expected)
         with mining.searched(data, {"shards": 2, **query}, keep=True) as (_, _, search):
-            frames = list(results.to_frames(data, search.held, search.stored, search.size))
+            frames = list(results.to_frames(data, search))
     assert len(frames) > 1
     assert pl.concat(frames).equals(expected.to_polars())
 

@@ -1,17 +1,18 @@
 """Baskets that stay on the executors, and how order lines become them."""
 
+import operator
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from huim.data.assembly import assemble, check_size
+from huim.data.assembly import check_size, from_lines
 from huim.data.catalogue import Catalogue
 from huim.data.levels import expanded_baskets
 from huim.data.transactions import common_divisors
@@ -19,13 +20,15 @@ from huim.readers.sales.baskets import note_on_returns
 from huim.search.data import MAX_TOTAL, Baskets
 from huim.search.totals import item_totals
 from huim.spark.keyed_values import KeyedValues
-from huim.spark.values import Block, Pair, joined
-from huim.support.arrays import Array, Ints, starts_of
-from huim.values.distinct import codes_in
+from huim.spark.values import Block, Pair, joined, narrow
+from huim.support.arrays import Array, Codes, Ints, starts_of
+from huim.values.distinct import codes_in, distinct_values
 from huim.values.units import rescale, too_large
 
-BLOCK = 1_000_000  # lines
+BLOCK = 2_000_000  # lines
 DATA, TOTALS = 0, 1
+SCATTER = 0x61C8864680B583EB
+"""2 ** 64 over the square of the golden ratio. Its multiples lie evenly apart."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +48,6 @@ class SparkTransactions:
     """The gains of each item's baskets: its TWU."""
     total_utility: int | Decimal
     gains: int
-    divisors: Ints
     nbytes: int
     """The size of the blocks."""
 
@@ -70,6 +72,15 @@ class SparkTransactions:
     @property
     def blocks(self) -> KeyedValues:
         return self.stored.without([TOTALS])
+
+    @cached_property
+    def divisors(self) -> Ints:
+        """The greatest common divisor of each item's utilities. It takes a pass, and few queries ask."""
+        n_items = len(self.catalogue)
+        nothing = np.zeros(n_items, np.int64)
+        each = self.blocks.map(lambda block: [(DATA, common_divisors(joined([block], n_items)))])
+        [divisors] = each.merged(lambda found: [reduce(np.gcd, found, nothing)]) or [nothing]
+        return divisors
 
     def unpersist(self) -> None:
         self.stored.free()
@@ -99,12 +110,9 @@ class Totals(NamedTuple):
     gains: int
     supports: Ints
     bounds: Ints
-    divisors: Ints
-    """Not a sum: the greatest common divisor of the item's utilities."""
 
     def plus(self, other: "Totals") -> "Totals":
-        sums = (left + right for left, right in zip(self, other, strict=True))  # type: ignore[operator]
-        return Totals(*sums)._replace(divisors=np.gcd(self.divisors, other.divisors))
+        return Totals(*map(operator.add, self, other))
 
 
 def gather(
@@ -132,7 +140,7 @@ def expanded(data: SparkTransactions, catalogue: Catalogue, exclude: Sequence[in
 
 
 def _stored(baskets: Baskets, refunds: int = 0) -> Iterator[Pair]:
-    block = Block.of(np.diff(baskets.starts), baskets.items, baskets.utilities)
+    block = Block.holding(baskets)
     yield DATA, block
     yield TOTALS, _totals(baskets, refunds, block.nbytes)
 
@@ -143,7 +151,7 @@ def _summed(
     """Have the executors keep the blocks, and add up their totals."""
     stored = blocks.keep()
     try:
-        nothing = Totals(0, 0, 0, 0, 0, 0, *np.zeros((3, len(catalogue)), np.int64))
+        nothing = Totals(0, 0, 0, 0, 0, 0, *np.zeros((2, len(catalogue)), np.int64))
         [totals] = stored.without([DATA]).merged(lambda each: [reduce(Totals.plus, each, nothing)]) or [
             nothing
         ]
@@ -162,43 +170,49 @@ def _summed(
         bounds=totals.bounds,
         total_utility=catalogue.amount(totals.net),
         gains=totals.gains,
-        divisors=totals.divisors,
         nbytes=totals.nbytes,
     )
 
 
 def _deal(piece: Piece, labels: pl.Series, scale: int, n_blocks: int) -> Iterator[Pair]:
     """Yield each block's share of the lines, with their final codes and units, and their orders' ids."""
-    # A checksum, since other hashes may differ between machines.
-    checksums = map(zlib.crc32, piece.orders["id"].cast(pl.Binary).to_list())
-    homes = np.fromiter(checksums, np.int64, len(piece.orders)) % n_blocks
-    orders = np.argsort(homes, kind="stable")
-    rows = np.argsort(orders)[piece.rows]
-    lines = np.argsort(rows)
-    items, units = (
-        codes_in(piece.labels.cast(labels.dtype), labels)[piece.items[lines]],
-        piece.units[lines].astype(np.int64),
-    )
+    homes = _checksums(piece.orders["id"]) % n_blocks
+    orders = np.argsort(narrow(homes), kind="stable")
+    numbers = np.empty(len(orders), np.int32)
+    numbers[orders] = np.arange(len(orders))
+    items = codes_in(piece.labels.cast(labels.dtype), labels).take(piece.items)
+    units = piece.units.astype(np.int64)
     rescale(units, piece.scale, scale)
-    lengths = np.bincount(rows, minlength=len(orders))
-    starts = starts_of(lengths)
+    starts, items, units, _ = _by_basket(numbers.take(piece.rows), items, units, len(labels), scale)
+    lengths, ids = np.diff(starts), piece.orders[orders]
     for home, (first, last) in enumerate(pairwise(starts_of(np.bincount(homes)).tolist())):
         if first < last:
             entries = slice(starts[first], starts[last])
             share = Block.of(lengths[first:last], items[entries], units[entries])
-            yield home, (piece.orders[orders[first:last]], share)
+            yield home, (ids[first:last], share)
+
+
+def _checksums(ids: pl.Series) -> Ints:
+    """Scatter the ids in the same way on every machine, which the hashes of Python and Polars do not."""
+    if ids.dtype.is_integer():
+        return ids.cast(pl.Int64, wrap_numerical=True).to_numpy() * SCATTER >> 32
+    return np.fromiter(map(zlib.crc32, ids.cast(pl.String).cast(pl.Binary).to_list()), np.int64, len(ids))
+
+
+def _by_basket(numbers: Codes, items: Codes, units: Ints, n_items: int, scale: int) -> Baskets:
+    return from_lines(numbers, starts_of(np.bincount(numbers)), items, units, n_items, scale)
 
 
 def _assembled(shares: Iterator[tuple[pl.DataFrame, Block]], n_items: int, scale: int) -> tuple[Baskets, int]:
     """Join the parts of each order, and add up its lines for one item. Also count the refunds."""
     ids, blocks = zip(*shares, strict=True)
     parts, orders = joined(blocks, n_items), pl.concat(ids)
-    rows = np.repeat(codes_in(orders["id"], orders["id"].unique()), np.diff(parts.starts))
-    lines = np.argsort(rows)
-    baskets = assemble(
-        starts_of(np.bincount(rows)), parts.items[lines], parts.utilities[lines], n_items, scale
+    _, numbers = distinct_values(orders["id"])
+    baskets = _by_basket(
+        np.repeat(numbers, np.diff(parts.starts)), parts.items, parts.utilities, n_items, scale
     )
-    return baskets, baskets.size - orders["id"].filter(orders["has_sale"]).n_unique()
+    sales = np.bincount(numbers[orders["has_sale"].to_numpy()])
+    return baskets, baskets.size - int(np.count_nonzero(sales))
 
 
 def _totals(baskets: Baskets, refunds: int, nbytes: int) -> Totals:
@@ -210,7 +224,6 @@ def _totals(baskets: Baskets, refunds: int, nbytes: int) -> Totals:
         unsigned=int(np.abs(baskets.utilities).sum()),
         nbytes=nbytes,
         gains=int(items.gains.sum()),
-        supports=items.counts.copy(),
-        bounds=items.twu.copy(),
-        divisors=common_divisors(baskets),
+        supports=items.counts,
+        bounds=items.twu,
     )

@@ -4,9 +4,11 @@ Each value holds whole arrays and travels as one binary cell, so Spark schedules
 the work without handling a row per line or per itemset.
 """
 
+import gc
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -37,6 +39,7 @@ class KeyedValues:
         """Run a step on each partition of any DataFrame."""
 
         def guarded(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            _spare_the_collector()
             try:
                 yield from map(_packed, step(iter(batches)))
             except HuimError as error:
@@ -116,6 +119,12 @@ def keep(frame: DataFrame) -> bool:
 def free(frame: DataFrame) -> None:
     with suppress(PySparkException):
         frame.unpersist()
+
+
+@cache
+def _spare_the_collector() -> None:
+    """Spark's workers collect garbage after each task. Have them skip all that the imports have made."""
+    gc.freeze()
 
 
 def _by_key(frame: DataFrame, keys: int) -> DataFrame:

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from huim.data.assembly import assemble
+from huim.data.trimming import trim_baskets
 from huim.search.data import MAX_TOTAL, Found, code_type
 from huim.search.goal import Goal
-from huim.spark.values import Columns, sums_of, totals_by
+from huim.spark.values import Columns, totals_by
 from huim.support.arrays import Array, Ints, starts_of
 
 # The memory that a shard's search takes, rounded up. benchmarks/spark.py shows the workers' real peak.
@@ -64,20 +66,20 @@ def survey(node: Node, block: Columns, witnessed: bool) -> Survey:
     """Measure a node in one block. If `witnessed`, a shard will get whole baskets and not only their ends."""
     matches = block.matches(node.prefix)
     rows = np.flatnonzero(matches == len(node.prefix))
-    entries = block.entries_of(rows)
-    places, utilities = (
-        node.places(block.baskets.n_items)[block.baskets.items[entries]],
-        block.baskets.utilities[entries],
-    )
-    prefixes = sums_of(utilities * (places == PREFIX), block.lengths[rows])
+    place_of, n_items = node.places(block.baskets.n_items), block.baskets.n_items
+    prefix = trim_baskets(block.baskets, rows, place_of, np.full(len(rows), PREFIX, np.int32))
+    prefixes = prefix.utilities.reshape(len(rows), len(node.prefix)).sum(axis=1)
 
-    kept = (places != ABSENT) & (places != PREFIX)
-    lengths = sums_of(kept, block.lengths[rows])
-    places, gains = _in_order(lengths, places[kept], np.maximum(utilities[kept], 0))
+    place_of[list(node.prefix)] = ABSENT
+    rest = trim_baskets(block.baskets, rows, place_of, np.zeros(len(rows), np.int32))
+    starts, places, gains, _ = assemble(
+        rest.starts, place_of[rest.items], np.maximum(rest.utilities, 0), n_items, 0
+    )
+    lengths, places = np.diff(starts), places.astype(np.int64)
     gains[places < node.live] = 0
-    earned, starts = starts_of(gains), starts_of(lengths)
+    earned = starts_of(gains)
     first_bounds = np.repeat(prefixes + earned[starts[1:]], lengths) - earned[:-1]
-    bounds = np.repeat(prefixes + np.diff(earned[starts]), lengths)
+    bounds = np.repeat(np.maximum(prefixes + np.diff(earned[starts]), 0), lengths)
     sent = (
         np.repeat(lengths, lengths) if witnessed else np.repeat(starts[1:], lengths) - np.arange(len(places))
     )
@@ -91,7 +93,7 @@ def survey(node: Node, block: Columns, witnessed: bool) -> Survey:
         covered=int(np.count_nonzero(matches)),
         long_bytes=int(((lengths[lengths > LONG] + len(node.prefix)) * ENTRY_BYTES + BASKET_BYTES).sum()),
         counts=np.bincount(places, minlength=size),
-        bounds=totals_by(places, np.maximum(bounds, 0), size),
+        bounds=totals_by(places, bounds, size),
         first_bounds=totals_by(places, np.maximum(first_bounds, 0), size),
         loads=totals_by(places, loads, size),
         long_loads=totals_by(places[is_long], loads[is_long], size),
@@ -132,9 +134,3 @@ def child(node: Node, place: int, bound: int, goal: Goal) -> Node:
     stays = goal.compatible([first])[node.items]
     stays[place if goal.kind != "all" else 0 : place + 1] = False  # Only "all" needs no witnesses.
     return Node((*node.prefix, first), node.items[stays], int(stays[:place].sum()), bound)
-
-
-def _in_order(lengths: Ints, places: Array, gains: Ints) -> tuple[Array, Ints]:
-    """Sort each basket's entries by place."""
-    order = np.argsort(np.repeat(np.arange(len(lengths)) << 32, lengths) | places)
-    return places[order], gains[order]

@@ -7,9 +7,10 @@ from math import ceil
 
 import numpy as np
 
+from huim.data.trimming import trim_baskets
 from huim.search.goal import Goal, Part
-from huim.spark.nodes import PREFIX, Node, Survey
-from huim.spark.values import Block, Columns, sums_of
+from huim.spark.nodes import ABSENT, PREFIX, Node, Survey
+from huim.spark.values import Block, Columns
 from huim.support.arrays import Array, Ints, starts_of
 
 
@@ -68,7 +69,7 @@ def pack(node: Node, seen: Survey, firsts: Ints, memory: int, work: int) -> Iter
 def cut(shards: list[Shard], block: Columns, witnessed: bool) -> Iterator[tuple[int, Block]]:
     """Yield each shard's number, and what it needs of a block. A basket goes to a shard at most once."""
     for node, numbered in groupby(enumerate(shards), lambda pair: pair[1].node):
-        places = node.places(block.baskets.n_items)[block.baskets.items]
+        places = node.places(block.baskets.n_items)
         has_prefix = block.matches(node.prefix) == len(node.prefix)
         for number, shard in numbered:
             rows, counts = block.rows_of(node.items[shard.firsts])
@@ -88,10 +89,7 @@ def _piece(shard: Shard, block: Columns, places: Array, needed_from: Array, witn
     is_sent = needed_from < PREFIX
     if shard.partners is not None:
         is_sent[block.rows_of(shard.partners)[0]] = True
+        places = places.copy() if witnessed else np.full_like(places, ABSENT)
+        places[shard.partners] = PREFIX
     rows = np.flatnonzero(is_sent)
-    entries, lengths = block.entries_of(rows), block.lengths[rows]
-    kept = places[entries] >= np.repeat(needed_from[rows], lengths)
-    if shard.partners is not None:
-        kept = (kept & witnessed) | np.isin(block.baskets.items[entries], shard.partners, kind="table")
-    entries = entries[kept]
-    return Block.of(sums_of(kept, lengths), block.baskets.items[entries], block.baskets.utilities[entries])
+    return Block.holding(trim_baskets(block.baskets, rows, places, needed_from[rows]))

@@ -1,6 +1,7 @@
 """What travels between executors."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ Pair = tuple[int, Any]
 """A key and a value."""
 REPORT = -1
 """The key of a value that is for the driver."""
+KINDS = [np.iinfo(name) for name in ("uint8", "int8", "uint16", "int16", "int32", "int64")]
 
 
 class Block(NamedTuple):
@@ -24,6 +26,10 @@ class Block(NamedTuple):
     @classmethod
     def of(cls, lengths: Array, items: Array, utilities: Array) -> "Block":
         return cls(narrow(lengths), narrow(items), narrow(utilities))
+
+    @classmethod
+    def holding(cls, baskets: Baskets) -> "Block":
+        return cls.of(np.diff(baskets.starts), baskets.items, baskets.utilities)
 
     @property
     def nbytes(self) -> int:
@@ -42,31 +48,31 @@ def joined(blocks: Iterable[Block], n_items: int) -> Baskets:
 
 
 class Columns:
-    """A block's entries, found by item or by basket."""
+    """A block's baskets, found by item."""
 
     def __init__(self, block: Block, n_items: int) -> None:
-        self.baskets = baskets = joined([block], n_items)
-        self.lengths = np.diff(baskets.starts)
-        self._counts = np.bincount(baskets.items, minlength=n_items)
-        self._starts = starts_of(self._counts)
-        rows = np.repeat(np.arange(baskets.size), self.lengths)
-        self._rows = np.sort(baskets.items.astype(np.int64) << 32 | rows) & (2**32 - 1)
+        self.baskets = joined([block], n_items)
+
+    @cached_property
+    def _index(self) -> tuple[Ints, Ints]:
+        """Where each item's baskets start, and those baskets."""
+        baskets = self.baskets
+        keys = baskets.items.astype(np.int64) << 32
+        keys |= np.repeat(np.arange(baskets.size, dtype=np.int32), np.diff(baskets.starts))
+        keys.sort()
+        keys &= 2**32 - 1
+        return starts_of(np.bincount(baskets.items, minlength=baskets.n_items)), keys
 
     def rows_of(self, items: Ints) -> tuple[Ints, Ints]:
         """Return the baskets of each item, one item after another, and how many each item has."""
-        return self._rows[positions_in(self._starts[items], self._counts[items])], self._counts[items]
+        starts, rows = self._index
+        counts = starts[items + 1] - starts[items]
+        return rows[positions_in(starts[items], counts)], counts
 
-    def matches(self, items: Iterable[int]) -> Ints:
+    def matches(self, items: tuple[int, ...]) -> Ints:
         """Return how many of these items each basket has."""
-        return np.bincount(self.rows_of(np.fromiter(items, np.int64))[0], minlength=self.baskets.size)
-
-    def entries_of(self, rows: Ints) -> Ints:
-        return positions_in(self.baskets.starts[rows], self.lengths[rows])
-
-
-def sums_of(values: Array, lengths: Array) -> Ints:
-    """Return the sum of each run of the values."""
-    return np.diff(starts_of(values)[starts_of(lengths)])
+        rows = self.rows_of(np.array(items))[0] if items else np.zeros(0, np.int64)
+        return np.bincount(rows, minlength=self.baskets.size)
 
 
 def totals_by(keys: Array, values: Array, size: int) -> Ints:
@@ -78,5 +84,4 @@ def totals_by(keys: Array, values: Array, size: int) -> Ints:
 
 def narrow(values: Array) -> Array:
     least, most = int(values.min(initial=0)), int(values.max(initial=0))
-    kinds = (np.iinfo(name) for name in ("uint8", "int8", "uint16", "int16", "int32", "int64"))
-    return values.astype(next(kind.dtype for kind in kinds if kind.min <= least and most <= kind.max))
+    return values.astype(next(kind.dtype for kind in KINDS if kind.min <= least and most <= kind.max))
