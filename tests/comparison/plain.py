@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from statistics import fmean as mean
 from typing import NamedTuple
 
 LARGEST_SIZES = [*range(10), *(math.floor(10 * 6**step / 5**step) for step in range(60))]
@@ -64,9 +65,22 @@ def score(baskets, group, has_regulars):
     return math.copysign(max(stronger - math.log(2), 0), rates)
 
 
-def usual_count(own, rest):
-    sizes, holders = Counter(band(b.size) for b in rest), Counter(band(b.size) for b in rest if b.holds)
-    return sum(holders[band(b.size)] / sizes[band(b.size)] if band(b.size) in sizes else b.holds for b in own)
+def usual_rates(own, rest):
+    """Return the rate of each band in the rest, or else in the group."""
+    rates = Counter()
+    for side in (own, rest):
+        sizes, holders = Counter(band(b.size) for b in side), Counter(band(b.size) for b in side if b.holds)
+        for kind, size in sizes.items():
+            rates[kind] = holders[kind] / size
+    return rates
+
+
+def extra_baskets(own, rest, length):
+    rates, count = usual_rates(own, rest), sum(b.holds for b in own)
+    hidden = mean(rates[band(b.size)] - rates[band(b.size - length)] for b in own + rest if b.holds)
+    least = count - sum(rates[band(b.size)] for b in own)
+    most = count - len(own) * mean(b.holds for b in rest)
+    return math.copysign(max(abs(least), min(abs(least) / max(1 - hidden, 1e-9), abs(most))), least)
 
 
 def differences(visits, itemset, level):
@@ -90,7 +104,8 @@ def differences(visits, itemset, level):
         own, rest = [b for b in baskets if b.group == group], [b for b in baskets if b.group != group]
         held, rest_held = [b for b in own if b.holds], [b for b in rest if b.holds]
         below += len(own) * (len(held) * len(rest) < len(rest_held) * len(own))
-        points, usual = score(baskets, group, has_regulars), usual_count(own, rest)
+        points, rates = score(baskets, group, has_regulars), usual_rates(own, rest)
+        usual = sum(rates[band(b.size)] for b in own)
         if abs(points) < needed or (len(held) - usual) * points <= 0:
             continue
         higher, shown = (held, 1) if points > 0 else (rest_held, min(1, len(rest) / len(own)))
@@ -105,7 +120,9 @@ def differences(visits, itemset, level):
             "rest_rate": rest_rate,
             "ratio": rate / rest_rate if rest_rate else math.inf,
             "adjusted_ratio": len(held) / usual if usual else math.inf,
-            "utility_change": (len(held) - usual) * shown * sum(b.utility for b in higher) / len(higher),
+            "utility_change": extra_baskets(own, rest, len(itemset))
+            * shown
+            * mean(b.utility for b in higher),
             "p_value": 2 * math.exp(-abs(points)),
             "customers": len({b.shopper for b in held}),
         }

@@ -29,7 +29,7 @@ def random_visits(seed):
         if visit.store == "B" and chance.random() < 0.3:
             visit.items.update(dict.fromkeys(chance.sample(FILLERS, 14), chance.choice([-3, 2])))
     next(visit for visit in made if "a" in visit.items).items["a"] = chance.choice([-40, 900])
-    return [visit._replace(customer=None) if chance.random() < 0.1 else visit for visit in made]
+    return [v._replace(customer=None if chance.random() < 0.1 else v.customer + 1) for v in made]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -127,6 +127,14 @@ def test_larger_baskets_are_no_difference():
     frame = pl.DataFrame(rows, ["order", "store", "item"], orient="row")
     result = huim.compare(frame, by="store", min_length=1)
     assert (len(result), result.compared) == (0, 43)
+
+
+@pytest.mark.parametrize(("here", "elsewhere"), [(0.25, 0.05), (0.05, 0.25)])
+def test_the_size_that_a_bundle_adds_to_its_baskets_does_not_hide_its_money(here, elsewhere):
+    sales = shop(lambda visit: {"abc": here if visit.store == "A" else elsewhere}, size=6000)
+    [row] = result = huim.compare(sales, by="store")
+    extra_baskets = (row["rate"] - row["rest_rate"]) * result.groups["baskets"][0]
+    assert row["utility_change"] == pytest.approx(9 * extra_baskets, rel=0.1)
 
 
 def test_one_huge_order_does_not_lead():

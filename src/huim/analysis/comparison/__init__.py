@@ -6,6 +6,6 @@ candidate in a group whose rate is beyond chance: a "rise" above the rest's, or 
 is one customer within one group, or a basket that has no customer, and a "buyer" is a shopper with a holder.
 
 `groups` and `sources` put the groups side by side, `candidates` chooses what to compare, `counting` counts it
-in each group, `significance` finds the differences, and `reasons` says what lies behind each. `comparing`
-runs these steps, and gives the record in `differences`.
+in each group, `significance` finds the differences, `worth` their money, and `reasons` what lies behind each.
+`comparing` runs these steps, and gives the record in `differences`.
 """

@@ -60,9 +60,8 @@ def _passed(groups: Grouping, index: Index, candidates: Candidates, watch: Compa
     starts, items, needed, *_ = candidates
     parts = [Verdicts._make(np.zeros(0, np.int64) for _ in Verdicts._fields)]
     for rows in steps_of(groups, index, starts, items):
-        part = verdicts(
-            groups, holders_of(groups, index, starts[rows.start : rows.stop + 1], items), needed[rows]
-        )
+        own = starts[rows.start : rows.stop + 1]
+        part = verdicts(groups, holders_of(groups, index, own, items), np.diff(own), needed[rows])
         parts.append(part._replace(candidates=part.candidates + rows.start))
         watch.check()
     return Verdicts._make(np.concatenate(column) for column in zip(*parts, strict=True))

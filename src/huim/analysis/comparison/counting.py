@@ -39,16 +39,6 @@ class Marks(NamedTuple):
         n_groups = len(self.strata.sizes)
         return _added(self.rows * n_groups + self.strata.groups[self.members], (self.size, n_groups), weights)
 
-    def capped_amounts(self) -> Ints:
-        """Cut each candidate's largest amount down to twice the next, so that one order decides nothing."""
-        sizes, (largest, second) = np.abs(self.amounts), np.zeros((2, self.size), np.int64)
-        np.maximum.at(largest, self.rows, sizes)
-        is_largest = sizes == largest[self.rows]
-        np.maximum.at(second, self.rows[~is_largest], sizes[~is_largest])
-        caps = np.where(np.bincount(self.rows, is_largest, self.size) > 1, largest, 2 * second)[self.rows]
-        capped: Ints = np.clip(self.amounts, -caps, caps)
-        return capped
-
     def by_kind(self) -> Ints:
         """Count the entries by candidate, group and kind."""
         groups, kinds, sizes = self.strata
@@ -68,11 +58,15 @@ class Marks(NamedTuple):
         )
         return shares
 
-    def usual(self) -> Array:
-        """Return each group's count at the rest's rate for each kind. A kind that the rest lacks stays."""
+    def usual_rates(self) -> Array:
+        """Return the rest's rate by candidate, group and kind, or the group's if the rest has none."""
         counts, sizes = self.by_kind(), self.strata.sizes
         rest_sizes = sizes.sum(axis=0) - sizes
-        usual: Array = np.where(rest_sizes > 0, rest(counts) * ratio(sizes, rest_sizes), counts).sum(axis=2)
+        return np.where(rest_sizes > 0, ratio(rest(counts), rest_sizes), ratio(counts, sizes))
+
+    def usual(self) -> Array:
+        """Return each group's count at the `usual_rates`."""
+        usual: Array = (self.usual_rates() * self.strata.sizes).sum(axis=2)
         return usual
 
 

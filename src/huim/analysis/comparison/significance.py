@@ -10,6 +10,7 @@ import numpy as np
 
 from huim.analysis.comparison.counting import Marks, buyers_of, ratio, rest
 from huim.analysis.comparison.groups import Grouping
+from huim.analysis.comparison.worth import changes
 from huim.support.arrays import Array, Flags, Ints
 
 FEW_BELOW = 0.4
@@ -34,8 +35,8 @@ class Verdicts(NamedTuple):
         return Verdicts._make(field[rows] for field in self)
 
 
-def verdicts(groups: Grouping, holders: Marks, needed: Array) -> Verdicts:
-    """Return the differences among some candidates, given the score that each candidate needs."""
+def verdicts(groups: Grouping, holders: Marks, lengths: Ints, needed: Array) -> Verdicts:
+    """Return the differences among some candidates, given their lengths and the score that each needs."""
     # No score is above that of the plain rates, which is quick to find and rules out most candidates.
     plain = _plain_scores(groups, holders.by_group(), np.ones((holders.size, len(groups)), bool))
     is_hopeful = np.abs(plain).max(axis=1) >= needed
@@ -48,10 +49,6 @@ def verdicts(groups: Grouping, holders: Marks, needed: Array) -> Verdicts:
         differs &= ~_echoes(groups, holders, buyers, np.sign(scores) * differs, needed)
     differs &= ~(groups.is_partial & (scores < 0))
 
-    utilities = holders.by_group(holders.capped_amounts())
-    # A fall is money that was never made. In a group larger than the rest, it is scaled to the rest's size.
-    scale = np.minimum(1, rest(groups.sizes[None]) / groups.sizes)
-    values = np.where(scores > 0, ratio(utilities, counts), ratio(rest(utilities), rest(counts)) * scale)
     rows, columns = np.nonzero(differs)
     return Verdicts(
         np.flatnonzero(is_hopeful)[rows],
@@ -59,7 +56,7 @@ def verdicts(groups: Grouping, holders: Marks, needed: Array) -> Verdicts:
         counts[differs],
         rest(counts)[differs],
         usual[differs],
-        ((counts - usual) * values)[differs],
+        changes(groups, holders, usual, lengths[is_hopeful])[differs],
         2 * np.exp(-np.abs(scores[differs])),
         buyers.by_group()[differs],
     )
