@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 import huim
 from huim.cli import huim as command
+from huim.report.comparison import render
 from huim.writers.comparison import SHARES
 from huim.writers.table import table
 from tests.comparison.shops import found, lines, shop, visits
@@ -70,6 +71,13 @@ def test_sources_without_customers_or_with_other_types_of_label():
 
 def test_a_dict_of_columns_with_by_is_one_table(old):
     assert len(huim.compare(old.to_dict(as_series=False), by="store").groups) == 3
+
+
+def test_a_column_that_is_named_as_a_period_needs_no_date():
+    frame = lines(visits(lambda visit: {"ab": 0.4 if visit.day.month > 9 else 0.03}, size=1500))
+    result = huim.compare(frame.with_columns(quarter=pl.col("date").dt.quarter()).drop("date"), by="quarter")
+    assert found(result) == [(4, "ab")]
+    assert "(quarter: 4)" in render(result)
 
 
 def test_unlike_amounts_are_pointed_out(old, new):

@@ -81,7 +81,9 @@ class Table:
     def group_name(self, group: str) -> str:
         """Put the header before a value that would not speak for itself, such as a store's number."""
         if self.by in ("source", *PERIODS):
-            return period_name(self.by, group)
+            name = period_name(self.by, group)
+            if self.by in ("source", "year") or not name.isdecimal():  # A column "week" may hold numbers.
+                return name
         return f"{self.by}: {group}" if self.by else ""
 
     def lines(self) -> tuple[list[str], list[list[list[str]]]]:

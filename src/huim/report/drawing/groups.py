@@ -100,7 +100,7 @@ def trends(
     is_dated = groups["group"].is_not_null()
     dated = groups.filter(is_dated)
     periods, time = dated["caption"].to_list(), Axis(0, len(dated) - 1)
-    is_weak = dated["partial"] | (dated["baskets"] < QUIET * dated["baskets"].sum() / len(dated))
+    is_weak = dated["partial"] | (dated["baskets"] < QUIET * float(dated["baskets"].sum()) / len(dated))
 
     def line(name: str, rows: pl.DataFrame) -> Line:
         is_known = ~(_is_thin(rows, dated) & is_weak)
