@@ -166,6 +166,11 @@ def test_the_command_gives_what_python_does_and_fits_80_columns(monkeypatch):
     assert "held in the" in ran.stderr
 
 
+@pytest.mark.parametrize("flag", ["--by", "--across"])
+def test_a_mistyped_column_is_blamed_on_the_flag_that_named_it(flag):
+    assert f"{flag} names 'stor'" in run("bundles", GROCERIES, flag, "stor").stderr
+
+
 def test_the_table_can_have_every_measure():
     header, row = run("bundles", GROCERIES, "--measures", "--top-k", 1).stdout.splitlines()
     assert "adjusted lift" in header

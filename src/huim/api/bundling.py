@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from huim.analysis.bundles.answer import Answer
-from huim.analysis.bundles.question import question_of, reading_for
+from huim.analysis.bundles.question import blaming_by_and_across, question_of, reading_for
 from huim.errors import Interrupted, LimitError
 from huim.options.bundles import BundleOptions
 from huim.options.signatures import documented
@@ -45,7 +45,9 @@ def bundles(source: Source, **options: Unpack[BundleOptions]) -> Bundles:
     (6, ('Parmesan', 'Spaghetti', 'Pesto'), 51, 10)
     """
     question = question_of(options)
-    answer = Answer(read(source, reading_for(source, options)).plain, question)
+    with blaming_by_and_across(options):
+        data = read(source, reading_for(source, options))
+    answer = Answer(data.plain, question)
     try:
         answer.find()
     except LimitError as error:

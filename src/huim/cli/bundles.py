@@ -39,7 +39,7 @@ def command(source: str, output: Output, measures: bool, long: bool, **options: 
     huim bundles sales.csv --across Department -o report.html
     huim bundles sales.csv --by Store --top-k 5 --holdout 30%
     """
-    from huim.analysis.bundles.question import question_of, reading_for
+    from huim.analysis.bundles.question import blaming_by_and_across, question_of, reading_for
     from huim.api.bundling import bundles
     from huim.writers.bundles import headline, holdout_lines, legend
     from huim.writers.itemsets import check_format
@@ -47,7 +47,8 @@ def command(source: str, output: Output, measures: bool, long: bool, **options: 
     check_format(output.format, long=long)
     question_of(options)
     options.setdefault("progress", sys.stderr.isatty())
-    transactions, options = read_source(source, options | reading_for(source, options))
+    with blaming_by_and_across(options):
+        transactions, options = read_source(source, options | reading_for(source, options))
     try:
         best = bundles(transactions, **options)
     except (LimitError, Interrupted) as stop:

@@ -1,6 +1,7 @@
 """The options of `bundles`: checked before any data is read, and then put into the terms of the data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from huim.analysis.bundles.holdout import Holdout, holdout_of
 from huim.data.catalogue import NO_CATEGORY
 from huim.data.groups import PERIODS
 from huim.data.transactions import Transactions
-from huim.errors import QueryError
+from huim.errors import HuimError, QueryError
 from huim.options import ReadOptions, as_list, those_of
 from huim.options.bundles import BundleQueryOptions
 from huim.query import Settings, check, resolve
@@ -74,6 +75,9 @@ def question_of(options: Mapping[str, Any]) -> Question:
 
 def reading_for(source: Source, options: Mapping[str, Any]) -> Any:
     """Return the options for reading, with the columns that `by` and `across` name."""
+    for name in ("by", "across"):
+        if not isinstance(options.get(name), str | None):
+            raise QueryError(f"`{name}` must be the name of one column, not {options[name]!r:.60}.")
     reading = those_of(ReadOptions, options)
     if isinstance(source, Transactions):
         return reading
@@ -87,6 +91,18 @@ def reading_for(source: Source, options: Mapping[str, Any]) -> Any:
         if column is not None and matching_column(columns, str(column)) is None:
             reading[keyword] = [*columns, column]
     return reading
+
+
+@contextmanager
+def blaming_by_and_across(options: Mapping[str, Any]) -> Iterator[None]:
+    """Have an error about a column that `reading_for` added name the option that the user gave."""
+    try:
+        yield
+    except HuimError as error:
+        for given, keyword in (("by", "keep"), ("across", "category")):
+            wrong = f"`{keyword}` names {options.get(given)!r}"
+            error.args = (str(error).replace(wrong, wrong.replace(keyword, given, 1)),)
+        raise
 
 
 def _categories(data: Transactions, across: str | None) -> Codes | None:
