@@ -10,7 +10,7 @@ import huim
 from huim.cli import huim as command
 from tests.reading.helpers import baskets, save
 
-WEEK_1 = 'Bon;Ding;"Größe ""x""";Day\n1;a;1,5;2025-01-01\n1;b;2;2025-01-02\n2;c;4;2025-01-02\n'
+WEEK_1 = 'Bon;Ding;"Größe ""x""";Day\n1;a;1,5;2025-01-01\n1;b;2;2025-01-01\n2;c;4;2025-01-02\n'
 WEEK_2 = 'Bon;Ding;"Größe ""x""";Day\n7;a;2,5;2025-01-08\n7;c;9;2025-01-08\n'
 
 
@@ -50,7 +50,7 @@ def test_version_1_keeps_its_meaning(tmp_path):
     ("text", "message"),
     [
         ("version = 2", "version 2"),
-        ('itme = "a"', "Did you mean 'item'"),
+        ('items = "a"', "Did you mean 'item'"),
         ("item: a", "not TOML"),
         ("top_k = 3", "no option"),
     ],

@@ -85,7 +85,8 @@ class AttributeTable(Portable):
         if dates.possible_formats(pl.Series([odd])):
             raise InputError(
                 f"Column {self.date!r} writes dates in two ways, as {usual!r} and as {odd!r}. A spreadsheet "
-                "that turns only some dates into date cells swaps their day and month. Export them all as text."
+                "that turns only some dates into date cells swaps their day and month. "
+                "Export them all as text."
             )
 
     @cached_property
