@@ -3,10 +3,14 @@
 import doctest
 import importlib
 import re
+import runpy
 import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from huim.cli import huim as command
 
 ROOT = Path(__file__).parents[1]
 WITH_EXAMPLES = [
@@ -38,6 +42,16 @@ def test_readme_python(tmp_path, monkeypatch):
     exec(code.replace("examples/", f"{ROOT.as_posix()}/examples/"), names := {})
     assert len(names["result"]) > 0
     assert (tmp_path / "best.xlsx").exists()
+
+
+def test_the_api_reference_is_current():
+    page = runpy.run_path(str(ROOT / "docs/make_api.py"))["page"]()
+    assert (ROOT / "docs/api.md").read_text("utf-8") == page, "run python docs/make_api.py"
+
+
+def test_readme_shows_what_the_first_command_prints():
+    printed = CliRunner().invoke(command, ["bundles", str(ROOT / "examples/groceries.csv")]).stdout
+    assert f"```\n{printed}```" in (ROOT / "README.md").read_text("utf-8")
 
 
 def test_links_lead_somewhere():

@@ -8,7 +8,7 @@ from typing import Any, TypeGuard, Unpack
 import polars as pl
 
 from huim.analysis.bundles import BundleGoal
-from huim.analysis.bundles.question import Question, question_of, reading_for
+from huim.analysis.bundles.question import Question, blaming_by_and_across, question_of, reading_for
 from huim.analysis.comparison.comparing import Request, differences_of
 from huim.analysis.comparison.groups import MOST_GROUPS, Grouping, grouping_by
 from huim.analysis.comparison.sources import grouping_of
@@ -56,7 +56,8 @@ def compare(source: Source | Mapping[Any, Source], **options: Unpack[CompareOpti
     ('2025-Q3', ['Beef Burgers', 'Burger Buns', 'Charcoal'])
     """
     question = checked(source, options)
-    groups = _groups(source, options)
+    with blaming_by_and_across(options):
+        groups = _groups(source, options)
     request = _request(question, options, groups.whole)
     with closing(request.watch):
         differences = differences_of(groups, request)

@@ -78,9 +78,10 @@ def _names(files: tuple[str, ...]) -> list[str]:
 
 
 def _read(file: str, options: dict[str, Any]) -> Transactions:
-    from huim.analysis.bundles.question import reading_for
+    from huim.analysis.bundles.question import blaming_by_and_across, reading_for
 
-    return read_source(file, reading_for(file, options))[0]
+    with blaming_by_and_across(options):
+        return read_source(file, reading_for(file, options))[0]
 
 
 def _show(comparison: Comparison, output: Output, is_cut: bool) -> None:
