@@ -92,7 +92,7 @@ def test_without_dates_the_holdout_is_the_last_baskets():
 @pytest.mark.parametrize(
     ("baskets", "options", "reason"),
     [
-        ([], {}, "No basket has two items"),
+        ([], {}, "There are no baskets"),
         ([{"a": 1}] * 20, {}, "No basket has two items"),
         (background(), {}, "No items sell together more often than chance"),
         (PAIRS, {}, "In 30 baskets only a strong bundle"),
@@ -202,3 +202,15 @@ def test_money_has_its_currencys_places(scale, kind, currency, expected):
     assert money.text(Decimal("-1234.565"), catalogue, symbol=True) == expected
     column = money.rounded(pl.Series([Decimal("-1234.565")]), catalogue)
     assert f"{column.item():,}" == money.text(Decimal("-1234.565"), catalogue)
+
+
+def test_bundles_that_could_not_be_tested_are_not_said_to_have_failed():
+    found = huim.bundles(GROCERIES, by="month", holdout="30%", top_k=2)
+    assert found.to_polars()["holds"].to_list() == [None] * 4
+    assert "4 bundles could not be tested" in repr(found)
+    assert " held " not in repr(found)
+
+
+def test_a_category_in_include_is_refused_without_advice_that_bundles_cannot_take():
+    with pytest.raises(huim.QueryError, match="no item 'Dairy'"):
+        huim.bundles(GROCERIES, category="Category", include="Dairy")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huim.analysis.bands import Floats
+from huim.analysis.bands import Floats, bands_of
 from huim.analysis.index import Index
 from huim.analysis.kernels import Details
 from huim.data.transactions import Transactions
@@ -33,8 +33,9 @@ class Scores(NamedTuple):
 
 
 def index_of(transactions: Transactions, items: Array, threads: int = 1) -> Index:
-    """Return an index that can score itemsets of these items."""
-    return Index(transactions.baskets, items, threads, transactions.attributes.customers)
+    """Return an index that can score itemsets of these items. Categories add nothing to a basket's size."""
+    bands = bands_of(transactions.plain.baskets)
+    return Index(transactions.baskets, items, threads, transactions.attributes.customers, bands)
 
 
 def scores(index: Index, starts: Ints, items: Array) -> Scores:

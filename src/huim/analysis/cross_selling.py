@@ -29,7 +29,7 @@ def split_into_rules(itemsets: Findings, options: Mapping[str, Any]) -> pl.DataF
     The `partial` of a `LimitError` is the frame of the rules so far.
     """
     started, transactions = clock(), itemsets.transactions
-    query = parse(options, transactions)
+    query = parse(options, transactions.catalogue)
     found = picked(itemsets.found, _have_needed_items(itemsets, query))
     index = index_of(transactions, found.items, itemsets.stats.threads)
     splitter = Splitter(found, index, query.movable(len(transactions.catalogue)))

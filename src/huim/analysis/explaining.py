@@ -7,12 +7,14 @@ from huim.analysis.chance import index_of
 from huim.analysis.columns import order_ids, share
 from huim.analysis.index import Index
 from huim.analysis.measures import measured
+from huim.analysis.named_items import relatives
 from huim.data.columns import amounts
 from huim.data.transactions import Transactions
 from huim.errors import QueryError
 from huim.options.rules import Items
+from huim.search.categories import under
 from huim.search.data import Found, code_type
-from huim.support.arrays import Array, Codes, Ints, positions_in
+from huim.support.arrays import Array, Codes, Flags, Ints, positions_in
 
 
 def explanation(transactions: Transactions, items: Items) -> dict[str, pl.DataFrame]:
@@ -21,6 +23,7 @@ def explanation(transactions: Transactions, items: Items) -> dict[str, pl.DataFr
     codes = np.array(sorted(set(transactions.catalogue.codes_of(items))), code_type(baskets.n_items))
     if not len(codes):
         raise QueryError("Name at least one item to explain.")
+    is_related = relatives(transactions.catalogue, codes.tolist())
     index = index_of(transactions, codes)
     holders, utilities = index.holders(codes)
     found = Found(
@@ -31,7 +34,7 @@ def explanation(transactions: Transactions, items: Items) -> dict[str, pl.DataFr
         "items": _items(found, index, transactions),
         "orders": _orders(holders, utilities, transactions),
         "refunds": _refunds(codes, holders, transactions),
-        "additions": _additions(codes, holders, utilities, index, transactions),
+        "additions": _additions(is_related, holders, utilities, index, transactions),
     }
 
 
@@ -64,9 +67,11 @@ def _orders(holders: Codes, utilities: Ints, transactions: Transactions) -> pl.D
 def _refunds(codes: Array, holders: Codes, transactions: Transactions) -> pl.DataFrame:
     returns = transactions.returns
     if returns is None:
-        returns = _credit_notes(transactions)
+        returns = _credit_notes(transactions.plain)
+    parents = transactions.catalogue.parents
+    items = codes.tolist() if parents is None else under(parents, codes.tolist())
     netted = pl.col("basket").is_in(holders.tolist()).fill_null(False)
-    returns = returns.filter(pl.col("item").is_in(codes.tolist()), ~netted).sort("units", maintain_order=True)
+    returns = returns.filter(pl.col("item").is_in(items), ~netted).sort("units", maintain_order=True)
     return pl.DataFrame(
         {
             "order": returns["order"],
@@ -94,7 +99,7 @@ def _credit_notes(transactions: Transactions) -> pl.DataFrame:
 
 
 def _additions(
-    codes: Array, holders: Codes, utilities: Ints, index: Index, transactions: Transactions
+    is_related: Flags, holders: Codes, utilities: Ints, index: Index, transactions: Transactions
 ) -> pl.DataFrame:
     baskets, scale = transactions.baskets, transactions.catalogue.scale
     lengths = np.diff(baskets.starts)[holders]
@@ -104,7 +109,7 @@ def _additions(
     np.add.at(counts, companions, 1)
     np.add.at(before, companions, np.repeat(utilities, lengths))
     np.add.at(offered, companions, baskets.utilities[entries])
-    counts[codes] = 0
+    counts[is_related] = 0
     others = np.flatnonzero(counts)
     counts, before, offered = counts[others], before[others], offered[others]
     frame = pl.DataFrame(

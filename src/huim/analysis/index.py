@@ -14,7 +14,7 @@ from huim.analysis.kernels import ABSENT, Details, HolderSpace, Postings, Sets, 
 from huim.compiled.primitives import LANES
 from huim.search.data import Baskets
 from huim.search.totals import item_totals
-from huim.support.arrays import Array, Codes, Flags, Ints, starts_of
+from huim.support.arrays import Array, Codes, Ints, starts_of
 from huim.support.threads import in_threads
 
 # A kernel returns after about this many postings, so that Ctrl-C is prompt and threads share the work.
@@ -28,7 +28,7 @@ Filler = Callable[[Postings, Sets, S, T], None]
 class Index:
     """The baskets of `items`, which may repeat. `frequencies` has the number of baskets of every item.
 
-    `customers` has a number for each basket's customer, or -1. `apart` is as for `bands_of`.
+    `customers` has a number for each basket's customer, or -1. The `bands` are by default the baskets' own.
     """
 
     def __init__(
@@ -37,10 +37,10 @@ class Index:
         items: Array,
         threads: int = 1,
         customers: Codes | None = None,
-        apart: Flags | None = None,
+        bands: Bands | None = None,
     ) -> None:
         self.frequencies = item_totals(baskets).counts
-        self.bands = bands_of(baskets, apart)
+        self.bands = bands or bands_of(baskets)
         self.threads = threads
         self._words = (baskets.size // (64 * LANES) + 1) * LANES
         sizes = np.zeros(baskets.n_items, np.int64)

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from huim.data.transactions import Transactions
+from huim.analysis.named_items import names_a_category
+from huim.data.catalogue import Catalogue
 from huim.errors import QueryError
+from huim.options import as_list
 from huim.options.asking import DEFAULT_MAX_RESULTS
 from huim.query.limits import Limits
 from huim.query.numbers import number, share, whole_number
@@ -35,15 +37,15 @@ class RuleQuery:
         return movable
 
 
-def parse(options: Mapping[str, Any], transactions: Transactions) -> RuleQuery:
+def parse(options: Mapping[str, Any], catalogue: Catalogue) -> RuleQuery:
     given = {name: value for name, value in options.items() if value is not None}
-    antecedent, consequent, include = (
-        transactions.catalogue.codes_of(given.get(name)) for name in ("antecedent", "consequent", "include")
-    )
+    named = {name: as_list(given.get(name)) for name in ("antecedent", "consequent", "include")}
+    for name, labels in named.items():
+        if names_a_category(catalogue, labels):
+            raise QueryError(f'`{name}` names a category. To find rules with it, mine with `levels="mixed"`.')
+    antecedent, consequent, include = map(catalogue.codes_of, named.values())
     for code in set(antecedent) & set(consequent):
-        raise QueryError(
-            f"{transactions.catalogue.labels[code]!r} cannot be both `antecedent` and `consequent`."
-        )
+        raise QueryError(f"{catalogue.labels[code]!r} cannot be both `antecedent` and `consequent`.")
     return RuleQuery(
         {
             name.removeprefix("min_"): float(read(given[name], name))

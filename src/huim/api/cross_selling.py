@@ -10,6 +10,7 @@ from huim.analysis.cross_selling import rows_with_rules
 from huim.analysis.rule_query import RuleQuery, parse
 from huim.api.mining import mine
 from huim.compiled import clock
+from huim.data.levels import levelled
 from huim.data.transactions import Transactions
 from huim.options import QueryOptions, ReadOptions, RunOptions, those_of
 from huim.options.rules import MineRulesOptions, RuleOptions
@@ -56,11 +57,12 @@ def rules(source: Source, **options: Unpack[MineRulesOptions]) -> Rules:
     >>> rules("examples/groceries.csv", antecedent="Pesto")[0]["consequent_names"]
     ['Parmesan']
     """
-    check(options)
-    transactions = read(source, those_of(ReadOptions, options))
+    has_levels = check(options)[0].levels is not None
+    transactions = read(source, those_of(ReadOptions, options)).plain
+    catalogue = levelled(transactions.catalogue) if has_levels else transactions.catalogue
     for_rules = those_of(RuleOptions, options)
     for_mining = those_of(QueryOptions, options) | those_of(RunOptions, options)
-    query = parse(for_rules, transactions)
+    query = parse(for_rules, catalogue)
     # Every rule has these items, so the best itemsets without them would be of no use.
     needed = {
         *query.include,
@@ -69,7 +71,7 @@ def rules(source: Source, **options: Unpack[MineRulesOptions]) -> Rules:
     }
     assumed = _assumptions(options, len(needed) + query.longest if needed else None, transactions)
     if needed and options.get("algorithm", "auto") == "auto":
-        for_mining["include"] = transactions.catalogue.labels.gather(sorted(needed)).to_list()
+        for_mining["include"] = catalogue.labels.gather(sorted(needed)).to_list()
     itemsets = mine(transactions, **for_mining, **assumed)
     stats = replace(itemsets.stats, assumed=(*assumed, *itemsets.stats.assumed))
     itemsets = replace(itemsets, stats=stats)

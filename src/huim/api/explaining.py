@@ -3,7 +3,8 @@
 from typing import Unpack
 
 from huim.analysis.explaining import explanation
-from huim.options import ReadOptions
+from huim.analysis.named_items import with_named_categories
+from huim.options import ReadOptions, as_list
 from huim.options.rules import Items
 from huim.options.signatures import documented
 from huim.readers import Source, read
@@ -21,7 +22,7 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
     source
         Anything that `huim.read` takes. To ask several questions, read once and pass the `Transactions`.
     items
-        The itemset, by labels or display names.
+        The itemset, by labels or display names. It may have categories, where those were read.
     {options}
 
     Raises
@@ -36,5 +37,6 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
     >>> explain("examples/groceries.csv", ["Brie", "Red Wine"]).items["name"].to_list()
     ['Red Wine', 'Brie']
     """
-    data = read(source, options)
+    items = as_list(items)
+    data = with_named_categories(read(source, options), items)
     return Explanation(**explanation(data, items), notes=(), catalogue=data.catalogue)

@@ -29,7 +29,7 @@ def command(source: str, items: tuple[str, ...], show: str | None, output: Outpu
     """Show why an itemset earns what it does.
 
     Gives its measures, the orders that hold it, refunds that were not netted, and the best items to add.
-    Each ITEM is a label or a display name.
+    Each ITEM is a label or a display name, or with --category, a category.
     """
     from huim.api.explaining import explain
     from huim.writers.explanation import SHARES, explanation_text

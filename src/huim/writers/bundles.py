@@ -67,10 +67,11 @@ def holdout_lines(bundles: BundleFindings) -> list[str]:
         if bundles.later.filters != bundles.transactions.filters
         else ""
     )
-    return [
-        f"{bundles.scores['holds'].sum():,} of {len(bundles):,} held in the "
-        f"{counted(len(bundles.later), 'later basket')}{since} (tested at {SIGNIFICANT:.0%})."
-    ]
+    holds, later = bundles.scores["holds"], f"{counted(len(bundles.later), 'later basket')}{since}"
+    tested, untested = holds.count(), holds.null_count()
+    held = f"{holds.sum():,} of {tested:,} held in the {later} (tested at {SIGNIFICANT:.0%})."
+    unknown = f"{counted(untested, 'bundle')} could not be tested, in groups with none of the {later}."
+    return [held] * (tested > 0) + [unknown] * (untested > 0)
 
 
 def description(bundles: BundleFindings) -> list[str]:

@@ -42,6 +42,8 @@ class Question:
     holdout: Holdout | None
 
     def goal(self, data: Transactions) -> BundleGoal:
+        # A category in `include` is refused here, as `resolve` would advise `levels`, which bundles lack.
+        data.catalogue.codes_of(self.options.get("include"))
         shared = resolve(self.query, data, assume=False).goal
         return BundleGoal(
             top_k=shared.top_k,

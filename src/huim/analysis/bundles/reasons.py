@@ -25,6 +25,8 @@ def why_no_bundles(data: Transactions, goal: BundleGoal, threads: int, watch: Ca
     def would_find(goal: BundleGoal = goal, data: Transactions = data) -> bool:
         return find_bundles(data, replace(goal, top_k=1), threads, watch).size > 0
 
+    if not len(data):
+        return "There are no baskets. Check the filters."
     if not np.any(np.diff(data.baskets.starts) > 1):
         return "No basket has two items. If it should be otherwise, check the `order` and `item` columns."
     counts = item_totals(data.baskets).counts

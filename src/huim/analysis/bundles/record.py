@@ -1,6 +1,6 @@
 """What `bundles` found, with all that is needed to show it. `Bundles` adds the methods."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -14,8 +14,10 @@ from huim.data.columns import amounts, to_frame
 from huim.data.findings import Findings
 from huim.data.transactions import Transactions
 from huim.search.data import Found
+from huim.support.forks import fork_safe
 
 
+@fork_safe
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BundleFindings(Findings):
     """With `by`, each row is counted and scored in its own group."""
@@ -30,35 +32,33 @@ class BundleFindings(Findings):
     later_groups: Mapping[Any, Transactions] = field(default_factory=dict)
 
     def frame(self) -> pl.DataFrame:
+        """Return the rows with all their columns."""
         rows = to_frame(self.found, self.transactions.catalogue, len(self.transactions))
         rows = rows.with_columns(self.scores)
         first, last = (["group"] if self.by else []), (["names"] if "names" in rows.columns else [])
         return rows.select(*first, pl.exclude([*first, *last]), *last)
 
-    def parts(self) -> Iterator[tuple[Any, Self]]:
-        """Yield each run of rows that share a group: the group, and the rows as if it were all the data.
+    def parts(self) -> list[tuple[Any, Self]]:
+        """Return each run of rows that share a group: the group, and the rows as if it were all the data.
 
         There is always one run. Without groups or rows, its group is None.
         """
+        whole = replace(self, scores=self.scores.drop("group", strict=False), by=None, groups={})
         if self.by is None or not len(self):
-            yield None, replace(self, scores=self.scores.drop("group", strict=False), by=None, groups={})
-            return
-        begin = 0
+            return [(None, whole)]
+        parts, begin = [], 0
         for size, group in self.scores["group"].rle().struct.unnest().rows():
-            yield (
-                group,
-                replace(
-                    self,
-                    found=self.found.between(begin, begin + size),
-                    scores=self.scores.slice(begin, size).drop("group"),
-                    transactions=self.groups[group],
-                    later=self.later_groups.get(group),
-                    by=None,
-                    groups={},
-                    later_groups={},
-                ),
+            part = replace(
+                whole,
+                found=self.found.between(begin, begin + size),
+                scores=whole.scores.slice(begin, size),
+                transactions=self.groups[group],
+                later=self.later_groups.get(group),
+                later_groups={},
             )
+            parts.append((group, part))
             begin += size
+        return parts
 
 
 def scored_rows(found: Found, transactions: Transactions, index: Index) -> pl.DataFrame:

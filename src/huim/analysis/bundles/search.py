@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from huim.analysis.bands import bands_of
 from huim.analysis.bundles.goal import BundleGoal, Levels
 from huim.analysis.bundles.grower import Grower
 from huim.analysis.bundles.ladder import Ladder, next_rung, records, without_repeats
@@ -108,8 +109,8 @@ class BundleSearch:
         customers = self._transactions.attributes.customers
         if customers is None or (customers < 0).all() or (customers >= 0).all():
             return None
-        items = np.flatnonzero(self._grower.allowed)
-        return Index(self._transactions.baskets, items, self.index.threads, customers, apart=customers < 0)
+        baskets, items = self._transactions.baskets, np.flatnonzero(self._grower.allowed)
+        return Index(baskets, items, self.index.threads, customers, bands_of(baskets, apart=customers < 0))
 
     def _confirmed(self, passed: Array) -> Array:
         """Keep each bundle once, if it may still be taken and also passes with anonymous baskets apart."""
