@@ -232,7 +232,7 @@ def scale(folder: Path, sizes: list[int]) -> None:
         )
         with Cluster(folder) as cluster, own_process() as pool:
             driver, peaks = psutil.Process(pool.submit(os.getpid).result()), defaultdict(int)
-            used: dict[int, float] = {}
+            used: dict[tuple[str, int], float] = {}
             measuring = pool.submit(measured, cluster.url, path, query, folder)
             while not measuring.done():
                 watch(driver, cluster, peaks, used)
@@ -240,6 +240,8 @@ def scale(folder: Path, sizes: list[int]) -> None:
         figures = measuring.result() | {
             f"{name}, peak MB": peak // MB for name, peak in sorted(peaks.items())
         }
+        for (name, _), seconds in used.items():
+            figures[f"{name}, core s"] = figures.get(f"{name}, core s", 0) + seconds
         figures["Executors in all, core s"] = sum(used.values())
         expected = pl.read_parquet(folder / "local.parquet").select(pl.col("utility").sum(), pl.len()).row(0)
         assert (figures.pop("utility"), figures["Itemsets"]) == expected
@@ -250,7 +252,9 @@ def scale(folder: Path, sizes: list[int]) -> None:
     print_table("Scale", ("Lines", *(f"{lines:,}" for lines in sizes)), rows)
 
 
-def watch(driver: psutil.Process, cluster: Cluster, peaks: dict[str, int], used: dict[int, float]) -> None:
+def watch(
+    driver: psutil.Process, cluster: Cluster, peaks: dict[str, int], used: dict[tuple[str, int], float]
+) -> None:
     """Note each kind of process's peak memory, and each executor process's processor time."""
     on_workers = [process for worker in cluster.workers for process in worker.children(recursive=True)]
     for owner, processes in (
@@ -263,7 +267,7 @@ def watch(driver: psutil.Process, cluster: Cluster, peaks: dict[str, int], used:
                 if name.endswith("JVM") or "python" in process.name():
                     peaks[name] = max(peaks[name], process.memory_info().rss)
                 if owner == "Executor":
-                    used[process.pid] = sum(process.cpu_times()[:2])
+                    used[name, process.pid] = sum(process.cpu_times()[:2])
 
 
 def measured(url: str, path: Path, query: dict[str, Any], folder: Path) -> dict[str, Any]:
