@@ -217,7 +217,7 @@ def through_connect(url: str, path: Path, query: dict[str, Any]) -> list[tuple[A
             seconds, same = time.perf_counter() - started, is_same(frame, huim.mine(lines, **query, **more))
             rows.append((" ".join(["Spark Connect", *more]), None, seconds, "yes" if same else "NO"))
     started = time.perf_counter()
-    command = [*HUIM, "mine", path, "--min-utility", query["min_utility"], "--format", "csv"]
+    command = [*HUIM, "mine", path, "--min-utility", query["min_utility"], "--format", "jsonl"]
     remote = run([*command, "--spark", url])
     same = remote.output == run(command).output
     return [*rows, ("Spark Connect, the command", None, remote.seconds, "yes" if same else "NO")]

@@ -1,5 +1,6 @@
 """`huim.spark` on a real, local Spark, against the local engine. benchmarks/spark.py goes further."""
 
+import csv
 import datetime
 import os
 import random
@@ -258,6 +259,6 @@ def test_the_command(tmp_path):
         subprocess.run([*command, *more], capture_output=True, text=True, check=True)
         for more in ([], ["--spark", "local[2]", "--shards", "2"])
     )
-    assert remote.stdout == local.stdout
+    assert list(csv.reader(remote.stdout.splitlines())) == list(csv.reader(local.stdout.splitlines()))
     assert len(local.stdout.splitlines()) > 10
     assert "Read with" in remote.stderr

@@ -5,6 +5,7 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 
 import huim
@@ -188,3 +189,10 @@ def test_a_total_that_overflows_only_across_blocks_is_refused(monkeypatch):
     large = replace(small, baskets=small.baskets._replace(utilities=np.full(64, 2**57)))
     with pytest.raises(huim.InputError, match="limit for exact sums"):
         spread(large)
+
+
+@pytest.mark.parametrize("kind", [pl.Int8, pl.UInt64, pl.Int64, pl.String])
+def test_orders_spread_evenly_over_the_blocks(kind):
+    ids = pl.Series(range(0, 120, 2) if kind == pl.Int8 else range(0, 64_000, 64)).cast(kind)
+    sizes = np.bincount(baskets._checksums(ids) % 4, minlength=4)
+    assert sizes.min() > len(ids) / 8

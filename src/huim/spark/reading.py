@@ -33,12 +33,12 @@ from huim.spark.baskets import DATA, TOTALS, Piece, SparkTransactions, gather
 from huim.spark.cluster import spark_errors
 from huim.spark.keyed_values import KeyedValues
 from huim.spark.values import Pair, narrow
-from huim.values.distinct import codes_in, is_text
+from huim.values.distinct import codes_in, distinct_rows, distinct_values, is_text
 from huim.values.labels import sort_labels
 from huim.values.units import to_units
 
 SAMPLE = 20_000  # rows
-PIECE = 500_000
+PIECE = 1_000_000
 MOMENTS = (types.DateType, types.TimestampType, types.TimestampNTZType)
 FLAT = (types.NumericType, types.StringType, types.BooleanType, types.NullType, *MOMENTS)
 
@@ -190,10 +190,9 @@ class Reader:
             lines = self.lines(_to_polars(table, self.plan.inputs))
             kept = lines.kept
             units, scale = to_units(kept["amount"])
-            orders, labels = kept["order"].unique(), kept["item"].unique()
-            rows, items = codes_in(kept["order"], orders), codes_in(kept["item"], labels)
+            (orders, rows), (labels, items) = distinct_values(kept["order"]), distinct_values(kept["item"])
             has_sale = np.bincount(rows[~kept["returned"].to_numpy()], minlength=len(orders)) > 0
-            ids = pl.DataFrame({"id": orders.cast(pl.String), "has_sale": has_sale})
+            ids = pl.DataFrame({"id": _plain(orders), "has_sale": has_sale})
             yield DATA, Piece(ids, _plain(labels), narrow(rows), narrow(items), narrow(units), scale)
             yield TOTALS, self.summary(lines, scale)
 
@@ -211,15 +210,12 @@ class Reader:
 
     def summary(self, lines: Lines, scale: int) -> Summary:
         kept = lines.kept
-        columns = {"name": kept["name"] if self.plan.name else pl.repeat(None, len(kept), eager=True)}
+        columns = {"name": kept["name"]} if self.plan.name else {}
         for number, header in enumerate(self.plan.kept.categories):
             columns[f"category {number}"] = lines.about[header].filter(lines.frame["kept"])
-        items = kept.select("item", **columns).group_by(pl.all()).len()
-        items = (
-            items.with_columns(_plain(items["item"]))
-            .cast(dict.fromkeys(columns, pl.String))
-            .cast({"len": pl.Int64})
-        )
+        items, codes = distinct_rows(kept.select("item", **columns))
+        items = items.with_columns(_plain(items["item"]), len=pl.Series(np.bincount(codes)))
+        items = items.cast(dict.fromkeys(columns, pl.String))
         return Summary(len(kept), int(kept["returned"].sum()), scale, lines.tally, items)
 
 
