@@ -95,6 +95,7 @@ def test_without_dates_the_holdout_is_the_last_baskets():
         ([], {}, "There are no baskets"),
         ([{"a": 1}] * 20, {}, "No basket has two items"),
         (background(), {}, "No items sell together more often than chance"),
+        (background() + [dict.fromkeys("abc", 1)] * 40, {}, "most baskets of their size have them"),
         (PAIRS, {}, "In 30 baskets only a strong bundle"),
         (background(items=5000), {}, "Few pairs are even in two baskets"),
         (background() + PAIRS, {"min_support": 31}, "Lower `min_support`"),
@@ -214,3 +215,10 @@ def test_bundles_that_could_not_be_tested_are_not_said_to_have_failed():
 def test_a_category_in_include_is_refused_without_advice_that_bundles_cannot_take():
     with pytest.raises(huim.QueryError, match="no item 'Dairy'"):
         huim.bundles(GROCERIES, category="Category", include="Dairy")
+
+
+@pytest.mark.parametrize(("progress", "speaks"), [(None, True), (False, False)])
+def test_a_long_search_says_how_to_shorten_it(progress, speaks, monkeypatch, caplog):
+    monkeypatch.setattr("huim.analysis.bundles.watch.HINT_EVERY", 0)
+    huim.bundles(background() + PAIRS, progress=progress)
+    assert ("Try a lower `max_length`" in caplog.text) == speaks

@@ -19,6 +19,9 @@ from huim.support.threads import in_threads
 
 # A kernel returns after about this many postings, so that Ctrl-C is prompt and threads share the work.
 STEP = 5_000_000
+RUNS_PER_THREAD = 3
+FINEST_CUT = 16
+"""A step is cut into at most this many runs, as smaller ones would not repay a thread."""
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -105,7 +108,7 @@ class Index:
         def step(rows: slice) -> None:
             kernel(self.postings, Sets(starts, codes, rows.start, rows.stop), space(), out)
 
-        steps = list(runs_of(costs, STEP))
+        steps = shared_runs(costs, STEP, self.threads)
         list(in_threads(step, steps, min(self.threads, len(steps))))
         return out
 
@@ -115,6 +118,12 @@ def runs_of(costs: Array, budget: int) -> Iterator[slice]:
     spent = starts_of(costs)[:-1] // budget
     cuts = np.flatnonzero(np.diff(spent, prepend=-1, append=-1))
     return (slice(start, stop) for start, stop in pairwise(cuts.tolist()))
+
+
+def shared_runs(costs: Array, budget: int, threads: int) -> list[slice]:
+    """Like `runs_of`, but work that is under a few budgets is still cut up, so that no thread stands idle."""
+    even = int(costs.sum()) // (RUNS_PER_THREAD * threads) + 1 if threads > 1 else budget
+    return list(runs_of(costs, min(budget, max(even, budget // FINEST_CUT))))
 
 
 def _empty_postings(sizes: Ints, words: int, bands: Bands, customers: Codes | None) -> Postings:

@@ -46,7 +46,8 @@ def command(source: str, output: Output, measures: bool, long: bool, **options: 
 
     check_format(output.format, long=long)
     question_of(options)
-    options.setdefault("progress", sys.stderr.isatty())
+    if sys.stderr.isatty():
+        options.setdefault("progress", True)
     with blaming_by_and_across(options):
         transactions, options = read_source(source, options | reading_for(source, options))
     try:

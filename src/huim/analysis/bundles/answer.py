@@ -31,7 +31,7 @@ class Answer:
     """Fills up as `find` runs. If that is stopped, `record` has the first bundles of the whole answer."""
 
     def __init__(self, data: Transactions, question: Question) -> None:
-        self._question, self._watch = question, BundleWatch(question.settings)
+        self._question, self._watch = question, BundleWatch(question.settings, question.is_quiet)
         self._notes: list[str] = []
         self._data, self._later = data, None
         if question.holdout is not None:

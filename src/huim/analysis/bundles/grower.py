@@ -10,7 +10,7 @@ from huim.analysis.bundles import growth
 from huim.analysis.bundles.companions import N_SUMS, Companions, Terms, fill_allowances
 from huim.analysis.bundles.goal import BundleGoal, Levels, surprise_at
 from huim.analysis.bundles.growth import LINK, Branches, GrowthSpace
-from huim.analysis.index import STEP, Index, runs_of
+from huim.analysis.index import STEP, Index, shared_runs
 from huim.compiled.primitives import LANES
 from huim.search.data import Baskets
 from huim.search.prepare import keeping
@@ -58,7 +58,8 @@ class Grower:
             return np.sort(np.column_stack([items[run][links["branch"]], links["item"]]), axis=1), links
 
         costs = self._index.frequencies[items].min(axis=1) * self._basket_size // length
-        return in_threads(step, runs_of(costs, 2 * STEP), self._index.threads)
+        threads = self._index.threads
+        return in_threads(step, shared_runs(costs, STEP, threads), threads)
 
     def _links(self, branches: Branches) -> Array:
         space, batches, row = self._space(), [], 0

@@ -28,7 +28,7 @@ DEFAULTS = {
     for name in ("top_k", "min_support", "min_length", "max_length", "distinct")
 }
 LONGEST = 64
-WAYS_OUT = "Try a lower `top_k`, a lower `max_length` or a higher `min_support`."
+WAYS_OUT = "Try a lower `max_length`, a higher `min_support` or a lower `top_k`."
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Question:
     """The options that `mine` has too."""
     settings: Settings
     holdout: Holdout | None
+    is_quiet: bool
+    """Only `progress=False` keeps a long search from saying how to shorten it."""
 
     def goal(self, data: Transactions) -> BundleGoal:
         # A category in `include` is refused here, as `resolve` would advise `levels`, which bundles lack.
@@ -70,9 +72,8 @@ def question_of(options: Mapping[str, Any]) -> Question:
     query, settings = check({**options, **in_force})
     limits = settings.limits._replace(noun="bundles", ways_out=WAYS_OUT)
     assumed = tuple(name for name in DEFAULTS if name not in given)
-    return Question(
-        in_force, assumed, query, replace(settings, limits=limits), holdout_of(given.get("holdout"))
-    )
+    holdout, is_quiet = holdout_of(given.get("holdout")), options.get("progress") is False
+    return Question(in_force, assumed, query, replace(settings, limits=limits), holdout, is_quiet)
 
 
 def reading_for(source: Source, options: Mapping[str, Any]) -> Any:

@@ -9,6 +9,7 @@ from huim.analysis.bundles.goal import FEWEST_BASKETS, BundleGoal
 from huim.analysis.bundles.search import find_bundles
 from huim.analysis.chance import index_of
 from huim.analysis.columns import has_customers
+from huim.analysis.index import Index
 from huim.data.attributes import Attributes
 from huim.data.transactions import Transactions
 from huim.search.totals import item_totals
@@ -17,6 +18,7 @@ from huim.support.wording import counted
 SAMPLED_PAIRS = 300
 FEW_REPEAT = 0.15
 FEW_BASKETS = 1000
+COMMON_ITEMS, CLOSE_BOND, CLOSE_COUNT = 60, 0.5, 20
 
 
 def why_no_bundles(data: Transactions, goal: BundleGoal, threads: int, watch: Callable[[], None]) -> str:
@@ -45,8 +47,11 @@ def why_no_bundles(data: Transactions, goal: BundleGoal, threads: int, watch: Ca
     if goal.exclude and would_find(replace(goal, exclude=())):
         return "Each bundle that passes has an item that `exclude` leaves out."
     if has_customers(data) and would_find(data=replace(data, attributes=Attributes.none(len(data)))):
+        customers = data.attributes.customers
+        anonymous = customers is not None and (customers < 0).any()
+        others = ", or the best sellers of the sales without one" if anonymous else ""
         return (
-            "Some items often share a basket, but they are the habits of a few customers. "
+            f"Some items often share a basket, but they are the habits of a few customers{others}. "
             'To count every basket as a customer of its own, read with `customer=""`.'
         )
     if data.baskets.utilities.min() <= 0 and would_find(data=_in_units(data)):
@@ -60,6 +65,11 @@ def _in_units(data: Transactions) -> Transactions:
 
 
 def _remedy(data: Transactions) -> str:
+    if _has_close_pair(data):
+        return (
+            " Some items are seldom apart, but most baskets of their size have them, so size explains it. "
+            f"To see those, use `huim.mine` with `min_bond={CLOSE_BOND}` and `min_length=2`."
+        )
     if len(data) >= SAMPLED_PAIRS and _share_of_repeating_pairs(data) < FEW_REPEAT:
         columns = data.reading.category_columns if data.reading else ()
         how = (
@@ -71,6 +81,16 @@ def _remedy(data: Transactions) -> str:
     if len(data) < FEW_BASKETS:
         return f" In {counted(len(data), 'basket')} only a strong bundle would show, so try a longer period."
     return ""
+
+
+def _has_close_pair(data: Transactions) -> bool:
+    """Tell whether two common items are together far more than chance would have it, if size is ignored."""
+    counts = item_totals(data.baskets).counts
+    common = np.argsort(-counts, kind="stable")[:COMMON_ITEMS]
+    pairs = common[np.column_stack(np.triu_indices(len(common), 1))]
+    both, each = Index(data.baskets, common).pairs(pairs).counts, counts[pairs]
+    is_close = (both >= CLOSE_BOND * (each.sum(axis=1) - both)) & (both * len(data) >= 2 * each.prod(axis=1))
+    return bool(np.any(is_close & (both >= CLOSE_COUNT)))
 
 
 def _share_of_repeating_pairs(data: Transactions) -> float:

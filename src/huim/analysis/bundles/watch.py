@@ -16,8 +16,9 @@ log = logging.getLogger("huim.progress")
 
 
 class BundleWatch:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, is_quiet: bool) -> None:
         self._settings, self._started = settings, clock()
+        self._hint_level = logging.INFO if is_quiet else logging.WARNING
         self._bar: Bar | None = None
         self._next_bar, self._next_hint = BAR_AFTER, HINT_EVERY
 
@@ -37,8 +38,8 @@ class BundleWatch:
             raise limits.error("The search would exhaust memory.")
         if seconds > self._next_hint:
             self._next_hint = 3 * seconds
-            level = logging.WARNING if self._settings.progress else logging.INFO
-            log.log(level, "Still searching after %.0f s: %d found. %s", seconds, found, limits.ways_out)
+            hint = f"Still searching after {seconds:.0f} s: {found:,} found. {limits.ways_out}"
+            log.log(self._hint_level, hint)
         if seconds > self._next_bar and self._settings.progress:
             from huim.support.progress import Bar
 
