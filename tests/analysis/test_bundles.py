@@ -222,3 +222,9 @@ def test_a_long_search_says_how_to_shorten_it(progress, speaks, monkeypatch, cap
     monkeypatch.setattr("huim.analysis.bundles.watch.HINT_EVERY", 0)
     huim.bundles(background() + PAIRS, progress=progress)
     assert ("Try a lower `max_length`" in caplog.text) == speaks
+
+
+def test_groups_are_not_lost_in_spmf_text(tmp_path):
+    with pytest.raises(huim.OutputError, match="no place for the groups"):
+        huim.bundles(GROCERIES, by="month").write(tmp_path / "bundles.txt")
+    assert not list(tmp_path.iterdir())

@@ -11,6 +11,7 @@ import polars as pl
 
 from huim.analysis.bundles.record import BundleFindings
 from huim.data.selection import positions_of
+from huim.errors import OutputError
 from huim.options import ReadOptions
 from huim.options.rules import RuleOptions
 from huim.options.signatures import documented
@@ -141,6 +142,10 @@ class Bundles(BundleFindings, Itemsets):
         return [*for_bundles.description(self), *for_bundles.legend(self), *self.transactions.notes]
 
     def _write(self, sink: Sink, format: str, long: bool = False, measures: bool = False) -> None:
+        if format == "spmf" and self.by is not None:
+            raise OutputError(
+                "SPMF text has no place for the groups of `by`. Write csv, jsonl, parquet or xlsx."
+            )
         if format in ("html", "spmf"):
             Itemsets._write(self, sink, format, long, measures)
         elif format == "table" and not long:
