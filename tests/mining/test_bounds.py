@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 import huim
+from huim.search.data import MAX_TOTAL
 from huim.search.goal import Goal
 from huim.search.run import Run
 from tests import reference
-from tests.mining.random_cases import random_query
+from tests.mining.random_cases import random_baskets, random_query
 from tests.reference import rows
 
 SEEDS = range(int(os.environ.get("HUIM_SEEDS", 600)) // 200)
@@ -113,3 +114,20 @@ def test_averages_that_differ_by_less_than_a_unit():
     near += [(*items, other) for items in near for other in range(4, 70)]
     near.sort(key=lambda items: (-Fraction(sum(map(basket.get, items)), len(items)), len(items), items))
     assert best_averages(basket, 300, average=True) == near[:300]
+
+
+def test_totals_just_under_the_limit():
+    """Scaling every amount and threshold scales the answer, however little room that leaves in a word."""
+    for seed in range(40 * len(SEEDS)):
+        rng = random.Random(seed)
+        baskets = random_baskets(rng, longest=11 if seed % 10 == 0 else 7)
+        unit = (MAX_TOTAL - 1) // max(1, sum(abs(value) for basket in baskets for value in basket.values()))
+        baskets = [{item: value * unit for item, value in basket.items()} for basket in baskets]
+        query = random_query(rng, baskets, reference.occurring(baskets))
+        expected = reference.mine(baskets, **query)
+        assert rows(huim.mine(baskets, **query)) == expected, (seed, query)
+        assert huim.count(baskets, **query) == len(expected), (seed, query)
+        if query["kind"] == "all" and query.get("top_k"):
+            query = {name: query[name] for name in ("top_k", "min_length", "max_length") if name in query}
+            averages = reference.mine(baskets, average=True, **query)
+            assert rows(huim.mine(baskets, average=True, **query)) == averages, (seed, query)

@@ -20,9 +20,9 @@ HALF_LANES = 2 * LANES
 FLOAT_LANES = 32
 
 _LANES_OF_WORDS = ir.VectorType(WORD, LANES)
+_LANES_OF_HALVES = ir.VectorType(ir.IntType(32), LANES)
 _LANES_OF_FLOATS = ir.VectorType(ir.FloatType(), FLOAT_LANES)
 _LANE_NUMBERS = _LANES_OF_WORDS(list(range(LANES)))
-_LANES_OF_BITS = ir.VectorType(ir.IntType(1), LANES)
 
 
 class VectorType(types.Type):  # type: ignore[misc]
@@ -178,8 +178,7 @@ def larger(context: Any, builder: Any, left: Any, right: Any) -> Any:
 @_primitive(_VECTOR(_INT, _VECTOR))
 def only(context: Any, builder: Any, mask: Any, vector: Any) -> Any:
     """The vector with zero in the lanes that the mask leaves out."""
-    lanes = builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), _LANES_OF_BITS)
-    return builder.select(lanes, vector, _LANES_OF_WORDS(None))
+    return _marked(builder, mask, vector)
 
 
 @_primitive(_INT(_VECTOR, _VECTOR))
@@ -195,6 +194,31 @@ def halves_below(context: Any, builder: Any, array: Any, index: Any, value: Any)
     place = builder.bitcast(address(context, builder, array, index, HALF_LANES), limits.type.as_pointer())
     lower = builder.icmp_signed("<", builder.load(place, align=4, typ=limits.type), limits)
     return builder.zext(builder.bitcast(lower, ir.IntType(HALF_LANES)), WORD)
+
+
+@_primitive(_VECTOR(_VECTOR))
+def spread_lanes(context: Any, builder: Any, vector: Any) -> Any:
+    """Give each lane the sum of all lanes whose numbers have the bits of its own."""
+    for bit in (4, 2, 1):
+        sources = _LANES_OF_HALVES([LANES if lane & bit else lane | bit for lane in range(LANES)])
+        vector = builder.add(vector, builder.shuffle_vector(vector, _LANES_OF_WORDS(None), sources))
+    return vector
+
+
+@_primitive(types.none(SpanType(types.int32), _VECTOR, _INT))
+def store_high_halves(context: Any, builder: Any, array: Any, vector: Any, mask: Any) -> None:
+    """Start the array with the high halves of the mask's lanes. It overwrites eight elements in all."""
+    lanes = [sorted(range(LANES), key=lambda lane: ~marks >> lane & 1) for marks in range(1 << LANES)]
+    table = cgutils.global_constant(builder, "lanes", cgutils.make_bytearray(b"".join(map(bytes, lanes))))
+    row = ir.VectorType(ir.IntType(8), LANES)
+    place = builder.gep(builder.bitcast(table, row.as_pointer()), [mask])
+    sources = builder.zext(builder.load(place, align=1, typ=row), _LANES_OF_HALVES)
+    high = packed = builder.trunc(builder.lshr(vector, _LANES_OF_WORDS([32] * LANES)), _LANES_OF_HALVES)
+    for lane in map(ir.IntType(32), range(LANES)):  # LLVM makes one shuffle of these
+        value = builder.extract_element(high, builder.extract_element(sources, lane))
+        packed = builder.insert_element(packed, value, lane)
+    start = address(context, builder, array, WORD(0), LANES)
+    builder.store(packed, builder.bitcast(start, _LANES_OF_HALVES.as_pointer()), align=4)
 
 
 @_primitive(_INT(_VECTOR))
@@ -227,8 +251,13 @@ def _floats_address(context: Any, builder: Any, array: Any) -> Any:
 
 
 def _marked_floats(builder: Any, mask: Any, values: Any) -> Any:
-    masks = _splat(builder, builder.trunc(mask, ir.IntType(32)), FLOAT_LANES)
-    bits = builder.and_(masks, masks.type([1 << lane for lane in range(FLOAT_LANES)]))
+    return _marked(builder, builder.trunc(mask, ir.IntType(32)), values)
+
+
+def _marked(builder: Any, mask: Any, values: Any) -> Any:
+    """Each lane tests its own bit. Casting the mask to a vector of bits takes AVX2 three times the steps."""
+    masks = _splat(builder, mask, values.type.count)
+    bits = builder.and_(masks, masks.type([1 << lane for lane in range(values.type.count)]))
     return builder.select(builder.icmp_unsigned("!=", bits, masks.type(None)), values, values.type(None))
 
 

@@ -11,7 +11,7 @@ from huim.search.scratch import padded_zeros, scratch
 from huim.search.vectors import sort_distinct
 from huim.support.arrays import Codes, Ints
 
-MOST_OPTIONAL = 8
+MOST_OPTIONAL = 10
 MOST_AT_ONCE = 2**MOST_OPTIONAL
 """After one call of `has_room`, a kernel may add this many itemsets: all subsets of `MOST_OPTIONAL` items."""
 
@@ -37,12 +37,12 @@ def new_buffer(limit: int, longest: int) -> Buffer:
     return Buffer(
         size=padded_zeros(1),
         starts=starts,
-        items=scratch(limit * ITEMS_PER_ITEMSET + MOST_AT_ONCE * longest + 1 if limit else 0, np.int32),
+        items=scratch(limit * ITEMS_PER_ITEMSET + MOST_AT_ONCE * longest + LANES if limit else 0, np.int32),
         utilities=scratch(itemsets),
         counts=scratch(itemsets, np.int32),
         limit=limit,
         spare=padded_zeros(longest + MOST_OPTIONAL + LANES),
-        ordered=padded_zeros(longest + MOST_OPTIONAL),
+        ordered=padded_zeros(longest + MOST_OPTIONAL + LANES),
     )
 
 
@@ -76,13 +76,12 @@ def _store(buffer: Buffer, items: Ints, utility: int, count: int) -> None:
     start = buffer.starts[buffer.size[0]]
     for i in range(len(items)):
         buffer.items[start + i] = buffer.ordered[i]
-    close_itemset(buffer, start + len(items), utility, count)
+    close_itemset(buffer, buffer.size[0], start + len(items), utility, count)
 
 
 @inlined
-def close_itemset(buffer: Buffer, end: int, utility: int, count: int) -> None:
-    """Add the itemset whose items have been written, ascending, up to `end`."""
-    size = buffer.size[0]
+def close_itemset(buffer: Buffer, size: int, end: int, utility: int, count: int) -> None:
+    """Add itemset number `size`, whose items have been written, ascending, up to `end`."""
     buffer.starts[size + 1] = end
     buffer.utilities[size] = utility
     buffer.counts[size] = count

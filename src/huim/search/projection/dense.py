@@ -1,9 +1,10 @@
 """Levels whose rows are a bit mask and a vector of utilities, for when few items are left.
 
 Bit `i` of a row's mask says whether it has item `i`, and its utility is at `row * stride + i`, which is 0 if
-it does not. So eight items are summed by one vector operation. `-condition` is all ones or all zeros, which
-keeps or clears a value without a branch.
+it does not. So eight items are summed by one vector operation.
 """
+
+from typing import Any
 
 from huim.compiled import inlined
 from huim.compiled.primitives import (
@@ -104,11 +105,18 @@ def tally_items(
 def _place_row(child: Level, pick: Node, mask: int, live: int, rows: int, slots: Codes) -> int:
     """Add the pick's mask, prefix and weight to a row with the same live items, or else to a new one."""
     row = find_row(slots, child.masks, rows, mask, ~live)
-    old = -(row < rows)  # a new row holds leftovers, which this clears
+    child.prefixes[rows] = child.weights[rows] = 0
     child.masks[row] &= mask  # a witness must be in all the baskets of a row
-    child.prefixes[row] = (child.prefixes[row] & old) + pick.prefix
-    child.weights[row] = (child.weights[row] & old) + pick.weight
+    child.prefixes[row] += pick.prefix
+    child.weights[row] += pick.weight
     return row
+
+
+@inlined
+def _add_to_row(vectors: Ints, at: int, free: int, vector: Any) -> None:
+    """Add to a row that may be the next free one. Clearing that every time costs less than a branch."""
+    store(vectors, free, splat(0))
+    store(vectors, at, add(load(vectors, at), vector))
 
 
 @inlined
@@ -130,8 +138,7 @@ def build_from_lists(parent: Level, child: Level, node: Node, work: Work) -> Non
             mask, spread[new] = mask | 1 << new, utilities[entry]
         row = _place_row(child, pick, mask & below(WIDEST), live, rows, slots)
         for lane in range(0, stride, LANES):
-            so_far = only(-(row < rows), load(child.utilities, row * stride + lane))
-            store(child.utilities, row * stride + lane, add(so_far, load(spread, lane)))
+            _add_to_row(child.utilities[lane:], row * stride, rows * stride, load(spread, lane))
             store(spread, lane, splat(0))
         rows += (row == rows) & (mask & live != 0)
     node.rows = rows
@@ -163,8 +170,7 @@ def build_from_vectors(parent: Level, child: Level, node: Node, work: Work, item
             continue
         row = _place_row(child, pick, mask, live, rows, slots)
         for lane in range(0, stride, LANES):
-            so_far = only(-(row < rows), load(merged, row * stride + lane))
-            store(merged, row * stride + lane, add(so_far, load(parent.utilities, begin + lane)))
+            _add_to_row(merged[lane:], row * stride, rows * stride, load(parent.utilities, begin + lane))
         rows += row == rows
     node.rows = rows
     _renumber(merged, stride, child, node, work.sources)

@@ -18,6 +18,7 @@ from huim.search.projection.dense import WIDEST
 from huim.search.projection.relatives import mark_root
 from huim.search.projection.root import build_root, count_segments
 from huim.search.projection.state import BASKETS, NODE, SPARSE, Constraints, Level, Search, Work
+from huim.search.projection.table import FEW_TABLED, TABLED
 from huim.search.projection.walk import DONE, NEEDS_MEMORY, walk
 from huim.search.projection.workspace import new_work
 from huim.search.scratch import scratch
@@ -217,6 +218,7 @@ def _closing_items(totals: ItemTotals, goal: Goal) -> Flags:
 
 def _constraints(baskets: Baskets, totals: ItemTotals, goal: Goal, closing: bool) -> Constraints:
     any_length, nested = goal.max_length >= totals.longest, goal.parents is not None
+    limited = goal.average or not any_length
     return Constraints(
         thresholds=goal.thresholds,
         per_item=bool(np.any(goal.thresholds != goal.thresholds[:1])),
@@ -225,10 +227,12 @@ def _constraints(baskets: Baskets, totals: ItemTotals, goal: Goal, closing: bool
         max_length=goal.max_length,
         bounds_add_up=any_length and not nested and not totals.has_loss.any(),
         average=goal.average,
-        limited=goal.average or not any_length,
+        limited=limited,
         closing=closing,
         maximal=goal.kind == "maximal",
-        has_tables=goal.kind == "all" and not goal.min_bond,
+        tabled=(FEW_TABLED if nested or limited else TABLED)
+        if goal.kind == "all" and not goal.min_bond
+        else 0,
         bonded=goal.min_bond > 0,
         bond=bond.whole_numbers(goal.min_bond, baskets.size),
         free_support=ceil(goal.min_bond * baskets.size),

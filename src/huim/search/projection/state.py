@@ -104,7 +104,7 @@ class Constraints(NamedTuple):
     limited: bool  # whether length costs something: by `average`, or a `max_length` that some basket exceeds
     closing: bool  # whether any item `closes`
     maximal: bool
-    has_tables: bool  # whether an itemset passes or fails by its own utility, count and items alone
+    tabled: int  # the most items in a table, or 0 if an itemset's own sums and items do not tell if it passes
     bonded: bool
     bond: tuple[int, int, int]  # a result has `count * bond[1] >= baskets with any item * bond[0] + bond[2]`
     free_support: int  # the count from which every itemset has the bond

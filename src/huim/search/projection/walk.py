@@ -20,7 +20,7 @@ from huim.search.projection.state import (
     level_size,
     whole_vectors,
 )
-from huim.search.projection.table import TABLED, list_subsets
+from huim.search.projection.table import list_subsets
 from huim.search.projection.ties import can_win_tie
 
 PAUSED, DONE, NEEDS_MEMORY = range(3)
@@ -73,8 +73,7 @@ def _visit(level: Level, parent: Node, node: Node, search: Search, work: Work, b
         return LEAF
     is_one_row = node.picked == 1 and search.tree is None and node.adds != 0
     is_last = node.room == 0 or (is_one_row and work.picks[0].stop == 0)
-    fits_table = is_one_row and parent.layout == SPARSE and work.picks[0].stop <= TABLED
-    if fits_table and constraints.has_tables and not is_last:
+    if is_one_row and parent.layout == SPARSE and work.picks[0].stop <= constraints.tabled and not is_last:
         return _table_one_row(level, parent, node, search, work, buffer)
 
     goes_on = False
@@ -144,12 +143,12 @@ def _choose_items(level: Level, parent: Node, node: Node, search: Search, work: 
 @inlined
 def _table_one_row(level: Level, parent: Node, node: Node, search: Search, work: Work, buffer: Buffer) -> int:
     """Most nodes in sparse data have one short row. It goes to the table as it is."""
-    pick = work.picks[0]
-    node.layout, node.rows, node.tail, node.width = DENSE, 1, TABLED, TABLED
+    pick, tabled = work.picks[0], search.constraints.tabled
+    node.layout, node.rows, node.tail, node.width = DENSE, 1, tabled, tabled
     node.end = node.at + level_size(node)
     if node.end > len(work.arena):
         return NEEDS_MEMORY
-    if work.depth[0] and pick.stop < TABLED and sparse.take_whole_row(level, pick):
+    if work.depth[0] and pick.stop < tabled and sparse.take_whole_row(level, pick):
         node.length, node.threshold, node.room = parent.length, parent.threshold, node.room + 1
     else:
         _report(node, search, work, buffer)
@@ -248,7 +247,7 @@ def _lay_out(parent: Node, node: Node, work: Work, constraints: Constraints) -> 
     suits_vectors = node.width <= dense.WIDEST and (node.width <= 16 or vector_words <= 8 * node.entries)
     is_tail = parent.layout == SPARSE and not node.adds
     node.layout = DENSE if parent.layout == DENSE or is_tail or suits_vectors else SPARSE
-    node.tail = TABLED if node.layout == DENSE and constraints.has_tables and node.room > 1 else 0
+    node.tail = constraints.tabled if node.layout == DENSE and node.room > 1 else 0
     node.branch, node.segments = node.live - 1, 1
     node.end = node.at + level_size(node)
     merging = node.picked * whole_vectors(parent.branch) if parent.layout == DENSE else 0
