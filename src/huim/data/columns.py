@@ -99,20 +99,14 @@ class _Lookup:
 
     def lists(self, starts: Ints, items: Array) -> pl.Series:
         kind = self._values.dtype
-        if kind != pl.Categorical and (not kind.is_integer() or kind in (pl.Int128, pl.UInt128)):
-            value = pl.element().replace_strict(np.arange(len(self._values)), self._values, return_dtype=kind)
+        if not kind.is_integer() or kind in (pl.Int128, pl.UInt128):
+            # Indexing takes a third of the time of `gather`, `cat.to` or `replace_strict`.
+            value = pl.element().map_batches(self._values.__getitem__, kind, is_elementwise=True)
             return lists(starts, items).list.eval(value)
-        numbers = self._values.to_physical().to_numpy()
+        numbers = self._values.to_numpy()
         chosen = np.empty(len(items), numbers.dtype)
         _look_up(numbers, items, chosen)
-        if kind != pl.Categorical:
-            return lists(starts, chosen)
-        return (
-            lists(starts, chosen)
-            .to_frame()
-            .select(pl.first().list.eval(pl.element().cat.to(kind)))
-            .to_series()
-        )
+        return lists(starts, chosen)
 
 
 @kernel
