@@ -172,7 +172,7 @@ class Work(NamedTuple):
     places: Codes  # by code, an item's place among the candidates
     slots: Codes  # a hash table of rows
     keys: Ints  # a word for each row
-    table: Ints
+    table: Ints  # all zero between uses
     spare: Ints  # room for any one step, such as a sort
     ordered: Ints
     flow: Flow | None

@@ -41,12 +41,10 @@ def list_subsets(level: Level, node: Node, search: Search, work: Work, buffer: B
     if _bound(level, node, width) < floor:
         return
     size = max(LANES, 1 << width)
-    utilities, counts = work.table[:size], work.table[size : 2 * size]
+    utilities, counts, sums = work.table[:size], work.table[size : 2 * size], work.spare
     is_counted = buffer.limit > 0 or node.support > 1 or floor == 0  # else the utility shows that it occurs
-    for at in range(0, size << is_counted, LANES):
-        store(work.table, at, splat(0))
-    _add_rows(level, node, width, utilities, counts)
-    _spread(work.table[: size << is_counted], size)
+    _add_rows(level, node, width, utilities, counts, is_counted)
+    _spread_vectors(work.table[: size << is_counted], size)
     work.visited[0] += below(width)
     conflicts = 0
     if search.tree is not None:
@@ -57,19 +55,16 @@ def list_subsets(level: Level, node: Node, search: Search, work: Work, buffer: B
         _sort_members(level, node, width, work, buffer)
     found = 0
     for at in range(0, size, LANES):
-        passed = at_least(load(utilities, at), splat(floor)) & (
-            -1 if at else ~1
-        )  # the path alone is no new itemset
+        passed = _take(utilities, at, floor, sums) & (-1 if at else ~1)  # the path alone is no new itemset
         if is_counted:
-            passed &= at_least(load(counts, at), splat(node.support))
+            passed &= _take(counts, at, node.support, sums[LANES:])
         rest = 0 if is_plain else passed
         while rest:
-            subset = at + lowest_bit(rest)
-            if not _passes(subset, utilities[subset], conflicts, level, node, search):
-                passed ^= rest & -rest
+            lane = lowest_bit(rest)
+            passed ^= (not _passes(at + lane, sums[lane], conflicts, level, node, search)) << lane
             rest &= rest - 1
         if buffer.limit and passed:
-            _add_subsets(buffer, node.length + width, at, passed, utilities, counts)
+            _add_subsets(buffer, node.length + width, at, passed, sums)
         found += count_bits(passed)
     if buffer.limit == 0:
         buffer.size[0] += found
@@ -85,7 +80,7 @@ def _bound(level: Level, node: Node, width: int) -> int:
 
 
 @inlined
-def _add_rows(level: Level, node: Node, width: int, utilities: Ints, counts: Ints) -> None:
+def _add_rows(level: Level, node: Node, width: int, utilities: Ints, counts: Ints, is_counted: bool) -> None:
     stride = whole_vectors(node.width)
     for row in range(node.rows):
         items, whole = level.masks[row] & below(width), level.prefixes[row]
@@ -93,20 +88,27 @@ def _add_rows(level: Level, node: Node, width: int, utilities: Ints, counts: Int
             utilities[items ^ 1 << item] -= utility  # which is 0 if the row lacks it
             whole += utility
         utilities[items] += whole
-        counts[items] += level.weights[row]
+        counts[items] += level.weights[row] * is_counted
 
 
 @inlined
-def _spread(tables: Ints, size: int) -> None:
-    """Spread tables of this size, which lie end to end: within each vector, and then an item at a time."""
-    for at in range(0, len(tables), LANES):
-        store(tables, at, spread_lanes(load(tables, at)))
+def _spread_vectors(tables: Ints, size: int) -> None:
+    """Spread tables of this size, which lie end to end, for all but the items that tell lanes apart."""
     bit = LANES
     while bit < size:
         for pair in range(0, len(tables) // 2, LANES):
             lacking = pair + (pair & -bit)
             store(tables, lacking, add(load(tables, lacking), load(tables, lacking + bit)))
         bit *= 2
+
+
+@inlined
+def _take(table: Ints, at: int, least: int, sums: Ints) -> int:
+    """Move a vector to `sums`, and finish spreading it. Return the mask of the lanes that reach `least`."""
+    vector = spread_lanes(load(table, at))
+    store(table, at, splat(0))
+    store(sums, 0, vector)
+    return int(at_least(vector, splat(least)))
 
 
 @inlined
@@ -133,18 +135,18 @@ def _sort_members(level: Level, node: Node, width: int, work: Work, buffer: Buff
 
 
 @inlined
-def _add_subsets(buffer: Buffer, members: int, at: int, passed: int, utilities: Ints, counts: Ints) -> None:
-    """Add the itemsets of the marked lanes of one vector of the table."""
+def _add_subsets(buffer: Buffer, members: int, at: int, passed: int, sums: Ints) -> None:
+    """Add the itemsets of the marked lanes of one vector. `sums` is its utilities, then its counts."""
     size = buffer.size[0]
     end = buffer.starts[size]
     while passed:
-        subset = at + lowest_bit(passed)
-        absent = splat(below(TABLED + 1) & ~subset)
-        for lane in range(0, members, LANES):
-            some = load(buffer.ordered, lane)
+        lane = lowest_bit(passed)
+        absent = splat(below(TABLED + 1) & ~(at + lane))
+        for member in range(0, members, LANES):
+            some = load(buffer.ordered, member)
             present = at_least(splat(0), both(some, absent))
             store_high_halves(buffer.items[end:], some, present)
             end += count_bits(present)
-        close_itemset(buffer, size, end, utilities[subset], counts[subset])
+        close_itemset(buffer, size, end, sums[lane], sums[LANES + lane])
         size += 1
         passed &= passed - 1

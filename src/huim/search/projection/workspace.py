@@ -23,6 +23,8 @@ def new_work(
     """
     items, rows, depth = baskets.n_items + 1, baskets.size + 1, longest + 4
     entries = KEPT_AT_ONCE + AT_ONCE + longest + 2 * LANES
+    table = scratch(TABLE_SIZE)
+    table[:] = 0
     return Work(
         depth=padded_zeros(1),
         visited=padded_zeros(1),
@@ -41,7 +43,7 @@ def new_work(
         places=scratch(items, np.int32),
         slots=scratch(MOST_SLOTS, np.int32),
         keys=scratch(rows),
-        table=scratch(TABLE_SIZE),
+        table=table,
         spare=scratch(items + 8 * LANES),
         ordered=padded_zeros(items),
         flow=None if by_item is None else _new_flow(min(rows, MOST_ROWS)),
