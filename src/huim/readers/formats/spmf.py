@@ -21,6 +21,7 @@ from huim.readers.formats import spmf_parser
 from huim.readers.formats.spmf_kinds import DATA_LINE, first_lines, has_words, refuse_relatives
 from huim.readers.formats.streams import Stream
 from huim.readers.formats.text import Decoding, to_utf8
+from huim.search.scratch import scratch
 from huim.support.arrays import Array, Codes, Ints, starts_of
 from huim.support.threads import in_threads
 from huim.values.labels import encode
@@ -127,7 +128,7 @@ def _texts(stream: Stream) -> Iterator[bytes]:
 
 def _parse_block(text: bytes, bare: bool) -> ParsedBlock:
     most = len(text) // 2
-    starts, ids, utilities, aside = np.split(np.empty(6 * most, np.int64), [most, 2 * most, 3 * most])
+    starts, ids, utilities, aside = np.split(scratch(6 * most), [most, 2 * most, 3 * most])
     out = spmf_parser.ParserOutput(starts, ids, utilities, aside, np.zeros(6, np.int64))
     spmf_parser.parse_block(np.frombuffer(text, np.uint8), out, bare)
     report = out.report.tolist()

@@ -58,26 +58,28 @@ def parse_block(text: Bytes, out: ParserOutput, bare: bool) -> None:
 @inlined
 def _parse_basket(text: Bytes, at: int, out: ParserOutput, first: int, bare: bool) -> tuple[int, int]:
     """Parse `items:total:utilities[:time]`. Return where parsing stopped, and the next free entry."""
-    last = first
+    at, last = _read_run(text, at, out.ids, first)
     while not _ends_field(text[at]):
         value, end = _read_digits(text, at)
         if end == at or not _ends_token(text[end]):
             return _fail(out, BAD_ITEM, at)
         if end - at > _MOST_DIGITS or ((text[at] == _ZERO) & (end - at > 1)):
             value = _set_aside(out, last, at, end)
-        out.ids[last], out.utilities[last] = value, 1
+        out.ids[last] = value
         last += 1
         at = _skip_blanks(text, end)
     if bare != (text[at] != _COLON):
         return _fail(out, STRAY_UTILITIES if bare else NO_UTILITIES, at)
     if bare:
+        for entry in range(first, last):
+            out.utilities[entry] = 1
         return at, last
 
     at = _skip_number(text, at + 1)
     if text[at] != _COLON:
         return _fail(out, BAD_TOTAL, at)
-    at = _skip_blanks(text, at + 1)
-    for entry in range(first, last):
+    at, done = _read_run(text, _skip_blanks(text, at + 1), out.utilities[:last], first)
+    for entry in range(done, last):
         if _ends_field(text[at]):
             return _fail(out, BAD_COUNT, at)
         negative = text[at] == _MINUS
@@ -96,6 +98,20 @@ def _parse_basket(text: Bytes, at: int, out: ParserOutput, first: int, bare: boo
         if not _ends_line(text[at]):
             return _fail(out, BAD_TIME, at)
     return at, last
+
+
+@inlined
+def _read_run(text: Bytes, at: int, values: Ints, entry: int) -> tuple[int, int]:
+    """Read the usual numbers, which need no other check: short, with no leading zero, and then a space.
+
+    Return where the next token starts, and its entry.
+    """
+    while entry < len(values) and _ZERO < text[at] <= _NINE:
+        value, end = _read_digits(text, at)
+        if text[end] != _SPACE or end - at > _MOST_DIGITS:
+            break
+        values[entry], entry, at = value, entry + 1, end + 1
+    return _skip_blanks(text, at), entry
 
 
 @inlined
