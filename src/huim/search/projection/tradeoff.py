@@ -22,7 +22,7 @@ from huim.search.projection.entries import LOW_HALF, UNLISTED, list_kept, sum_ga
 from huim.search.projection.state import DENSE, Flow, Level, Node, Work
 
 MOST_ITEMS, MOST_ROWS = 16 * FLOAT_LANES, 2**18  # what there is room for
-FEWEST_ITEMS, FEWEST_ROWS = 12, 16  # a smaller level is searched sooner than it is bounded
+FEWEST_ITEMS, FEWEST_ROWS = 16, 16  # a smaller level is searched sooner than it is bounded
 MOST_STEPS = 8
 # A try costs one credit, and a success earns `REWARD`. Without credit, one node in `RETRY` is still tried.
 REWARD, MOST_CREDIT, RETRY = 4, 64, 32
