@@ -2,6 +2,7 @@
 
 import os
 import random
+from contextlib import closing
 from fractions import Fraction
 from itertools import combinations, islice
 
@@ -36,7 +37,7 @@ def random_values(rng):
 def test_many_rows_that_each_lack_a_few_items(seed, monkeypatch):
     monkeypatch.setattr("huim.search.projection.engine.LONG_BASKET", 0)
     rng = random.Random(seed)
-    baskets = customers(rng, 40, 16, 0.5, random_values(rng))
+    baskets = customers(rng, 40, 20, 0.4, random_values(rng))
     for query in ({"top_k": 3}, {"top_k": 20, "kind": "closed"}, {"top_k": 5, "min_length": 4}):
         assert rows(huim.mine(baskets, **query)) == reference.mine(baskets, **query), query
 
@@ -92,6 +93,18 @@ def test_maximal_itemsets_of_kits_under_a_bond():
     result = huim.mine(baskets, **query, time_limit=60)
     assert rows(result) == expected != []
     assert result.stats.candidates < 100_000
+
+
+def test_the_best_so_far_has_what_the_scout_found():
+    baskets = customers(random.Random(0), 200, 400, 0.9, range(1, 10))
+    search = Run(huim.read(baskets).baskets, Goal(np.zeros(400, int), top_k=5))
+    with closing(iter(search)) as beats:
+        next(beat for beat in beats if search.cutoff)  # the first round on all items has begun
+    (best,) = search.best_so_far()
+    assert best.size == 5
+    for items, utility in zip(np.split(best.items, best.starts[1:-1]), best.utilities, strict=True):
+        having = [basket for basket in baskets if basket.keys() >= set(items.tolist())]
+        assert utility == sum(basket[item] for basket in having for item in items.tolist())
 
 
 def best_averages(basket, k, **options):

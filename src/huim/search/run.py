@@ -51,6 +51,7 @@ class Run:
         self._algorithm, self._threads = algorithm, threads
         self._scheduler: Scheduler[Any] | None = None
         self._rounds: list[Best] = []
+        self._scout_rounds: list[Best] = []
         self._candidates: list[Found] = []
         self._lock = Lock()
         self.is_ordered = goal.top_k is not None or goal.kind == "maximal"
@@ -79,7 +80,7 @@ class Run:
 
     def best_so_far(self) -> list[Found]:
         """Return the best that any round of a top-k search has found."""
-        results = [best.result() for best in self._rounds]
+        results = [best.result() for best in (*self._scout_rounds, *self._rounds)]
         return sorted(results, key=lambda found: (found.size, sum(self._goal.scores(found).tolist())))[-1:]
 
     def __iter__(self) -> Batches:
@@ -156,6 +157,8 @@ class Run:
         goal = replace(self._goal, thresholds=np.maximum(self._goal.thresholds, descent.cutoff.utility // 8))
         baskets = keeping(self._baskets, items, int(self._totals.counts[items].sum()))
         scout = Run(baskets, goal, threads=self._threads)
+        if goal.kind == "all":  # what it finds are results, and may long be the only ones
+            self._scout_rounds = scout._rounds
         with closing(iter(scout)) as batches:
             for batch in batches:
                 if batch is not None and batch.size == goal.top_k:
