@@ -68,6 +68,9 @@ def test_members_say_what_they_are():
         (("4", "Ice"), ("item", "department"), 6),
     ]
     assert "PREMIUM (type) (Tea > PREMIUM) + Ice (department)" in repr(result)
+    assert result.to_polars(long=True)["item", "level"].row(1) == ("Ice", "department")
+    assert result.measures()["share"][0] == 10 / 15
+    assert huim.rules(SHOP, **LEVELS, antecedent="Ice", max_length=2)[0]["confidence"] == 0.5
     assert result.rules(antecedent="Ice")[0]["confidence"] == 0.5
 
 
@@ -162,3 +165,12 @@ def test_categories_in_the_wrong_order_are_refused():
 def test_filtered_data_needs_thresholds_only_for_what_it_holds():
     sales = huim.read(SHOP).filter(where="item = 3")
     assert reference.rows(huim.mine(sales, item_min_utility={3: 6})) == [((3,), 6, 2)]
+
+
+def test_spmf_rules(tmp_path):
+    (tmp_path / "in.txt").write_text(PAPER)
+    huim.rules(tmp_path / "in.txt", min_utility=25).write(tmp_path / "out.txt")
+    assert (
+        "3 5 ==> 2 #UTIL: 37 #AUTIL: 27 #UCONF: 0.5555555555555556"
+        in (tmp_path / "out.txt").read_text().splitlines()
+    )

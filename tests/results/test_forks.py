@@ -17,6 +17,7 @@ import multiprocessing, pickle, sys, huim
 sales = huim.read(sys.argv[1], category="Category")
 result = huim.mine(sales)
 rules = result.rules()
+offers = huim.offers(sales)
 result.measures(), result.plot.bars(), sales.split("month"), result.to_pandas()
 def job():
     assert len(result.plot.bars().data) == 1
@@ -28,10 +29,12 @@ def job():
     across = huim.mine(sales, levels="same", top_k=3, exclude="Dairy")
     assert pickle.loads(pickle.dumps(across))[0] == across[0]
     assert len(rules[[0, 2]]) == 2
+    assert offers.recommend(["Pesto"]).height == 5
+    assert huim.bundles(sales)[0].count == 33
     assert not huim.mine(sales, min_utility=10**9)
 child = multiprocessing.get_context("fork").Process(target=job, daemon=True)
 child.start()
-child.join(240)
+child.join(120)
 sys.exit(child.exitcode != 0)
 """
 
@@ -48,4 +51,6 @@ def test_every_public_method_is_protected():
     protected = forks.fork_safe(len).__code__
     for kind in [huim.Transactions, Plots, *(kind for kind in classes if issubclass(kind, huim.Result))]:
         for name, method in inspect.getmembers(kind, inspect.isfunction):
+            if name == "recommend":  # It needs no threads, so that a forked web worker answers at once.
+                continue
             assert method.__code__ is protected or (name.startswith("_") and name not in forks.VIEWS), name

@@ -201,3 +201,9 @@ def test_tenths_do_not_round_the_cents_after_them():
 
 def test_evaluate_says_when_the_amounts_are_another_thing(sales):
     assert "now profit, and were units" in huim.mine(GROCERIES, utility="Quantity").evaluate(sales).notes[1]
+
+
+def test_no_file_that_was_read_is_overwritten(tmp_path):
+    (taxonomy := tmp_path / "tree.txt").write_text("tea,drinks\n")
+    with pytest.raises(huim.OutputError, match="it is an input"):
+        huim.mine([["tea"]], taxonomy=taxonomy).write(taxonomy)

@@ -15,7 +15,7 @@ import click
 from huim.cli.flags import Option, switch
 from huim.cli.terminal import show_table
 from huim.errors import OutputError
-from huim.options import as_list
+from huim.options import FILE_KEYWORDS, as_list
 from huim.writers.targets import (
     BINARY,
     FRAME_FORMATS,
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from huim.results.base import Result
 
 HEADING = "Where the answer goes"
-INPUTS = ("source", "sources", "prices", "products", "join", "taxonomy", "config", "item_min_utility")
+INPUTS = ("source", "sources", *FILE_KEYWORDS)
 
 long_flag = switch("--long", HEADING, "Give each item a row of its own, with its itemset's id, for BI tools.")
 

@@ -103,7 +103,8 @@ class AttributeTable(Portable):
         if self.time is None or (moments.dtype != pl.Date and (moments.dt.time() != datetime.time()).any()):
             return moments
         times = per_distinct(self.frame[self.time], dates.parse_times)
-        return moments.dt.combine(pl.lit(times.fill_null(datetime.time()))) if times.count() else moments
+        since_midnight = times.cast(pl.Duration("us")).fill_null(datetime.timedelta())
+        return moments.cast(pl.Datetime("us")) + since_midnight if times.count() else moments
 
     @cached_property
     def customers(self) -> Codes | None:

@@ -64,8 +64,8 @@ class Transactions(Portable):
     the attributes), and `basket`, which is null if they were dropped."""
     source: str | None = None
     """The name of the file that was read."""
-    path: str | None = None
-    """The whole path of that file."""
+    inputs: tuple[str, ...] = ()
+    """The whole paths of all that was read, which no result may overwrite."""
     reading: Reading | None = None
     filters: tuple[Filter, ...] = ()
     notes: tuple[str, ...] = ()
@@ -278,7 +278,8 @@ def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:
     """Read the pickle of version 0.1, which had no catalogue and no attributes."""
     catalogue = Catalogue(state["labels"], state["scale"], state["names"], unit_profits=state["unit_profits"])
     returns, reading = state["returns"], state["reading"]
-    return {name: state[name] for name in ("baskets", "orders", "source", "path", "notes")} | {
+    return {name: state[name] for name in ("baskets", "orders", "source", "notes")} | {
+        "inputs": tuple(filter(None, [state["path"]])),
         "catalogue": catalogue,
         "attributes": Attributes.none(state["baskets"].size),
         "returns": None if returns is None else returns.with_columns(row=pl.lit(0, pl.Int32)),

@@ -8,6 +8,7 @@ from huim.options.flag import Amount, Flag, PerItem, as_list, other_than, those_
 from huim.options.reading import ReadOptions
 
 __all__ = [
+    "FILE_KEYWORDS",
     "Amount",
     "Flag",
     "Options",
@@ -23,3 +24,9 @@ __all__ = [
 
 class Options(QueryOptions, ReadOptions, RunOptions, total=False):
     """All that `mine`, `count` and `stream` take."""
+
+
+FILE_KEYWORDS = [
+    name for name, hint in Options.__annotations__.items() if hint.__metadata__[0].metavar == "FILE"
+]
+"""Those whose values may be paths."""

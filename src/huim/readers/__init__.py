@@ -14,7 +14,8 @@ from typing import IO, Any, cast
 
 from huim.data.transactions import Transactions
 from huim.errors import QueryError
-from huim.options import PerItem, ReadOptions, other_than, those_of
+from huim.options import FILE_KEYWORDS, PerItem, ReadOptions, other_than, those_of
+from huim.options.flag import tables_in
 from huim.options.reading import FilterOptions
 from huim.readers.checks import check_options
 from huim.readers.formats.archives import unpacked
@@ -51,11 +52,16 @@ def checked(options: ReadOptions) -> ReadOptions:
 @fork_safe
 def _read(source: Source, options: ReadOptions) -> Transactions:
     transactions = _read_baskets(source, options)
-    if (taxonomy := options.get("taxonomy")) is None:
-        return transactions
-    from huim.readers.taxonomy import with_taxonomy
+    if (taxonomy := options.get("taxonomy")) is not None:
+        from huim.readers.taxonomy import with_taxonomy
 
-    return replace(transactions, catalogue=with_taxonomy(transactions.catalogue, taxonomy, options))
+        transactions = replace(
+            transactions, catalogue=with_taxonomy(transactions.catalogue, taxonomy, options)
+        )
+    tables = [source, *(table for name in FILE_KEYWORDS for table in tables_in(options.get(name)))]
+    paths = [os.fsdecode(table) for table in tables if isinstance(table, str | os.PathLike)]
+    inputs = [str(path_of(path).absolute()) for path in paths if path != "-"]
+    return replace(transactions, inputs=(*transactions.inputs, *inputs))
 
 
 def _read_baskets(source: Source, options: ReadOptions) -> Transactions:
@@ -64,8 +70,7 @@ def _read_baskets(source: Source, options: ReadOptions) -> Transactions:
     if isinstance(source, os.PathLike):
         source = os.fsdecode(source)
     if isinstance(source, str) and _is_one_file(source):
-        transactions = _read_file(source, options)
-        return transactions if source == "-" else replace(transactions, path=str(path_of(source).absolute()))
+        return _read_file(source, options)
     if hasattr(source, "readline"):
         return _read_file(cast(IO[bytes], source), options)
     return _read_object(source, options)

@@ -9,14 +9,13 @@ from typing import Any, cast
 
 from huim.data.transactions import Transactions
 from huim.errors import InputError, OutputError
-from huim.options import ReadOptions
+from huim.options import FILE_KEYWORDS, ReadOptions
 from huim.options.signatures import one_of
 
 VERSION = 1
 """Raise it when a keyword changes its meaning, and have `_load` convert the older files."""
 
 KEYWORDS = [keyword for keyword in ReadOptions.__annotations__ if keyword != "config"]
-FILES = [name for name in KEYWORDS if ReadOptions.__annotations__[name].__metadata__[0].metavar == "FILE"]
 NOT_SAVED = ("since", "until")
 """They would silently leave out next week's sales."""
 
@@ -79,7 +78,7 @@ def _with_paths(keywords: Mapping[str, Any], convert: Callable[[str], str]) -> d
             return list(map(converted, value))
         return convert(os.fspath(value)) if isinstance(value, str | os.PathLike) else value
 
-    return {name: converted(value) if name in FILES else value for name, value in keywords.items()}
+    return {name: converted(value) if name in FILE_KEYWORDS else value for name, value in keywords.items()}
 
 
 def _is_plain(value: Any) -> bool:

@@ -62,7 +62,7 @@ def _rows(best: Best, frame: pl.DataFrame) -> Iterator[Row]:
     """A bundle's gain leaves out its top earner, so it is no warning that this one brings the most."""
     for row, values in zip(best.rows, frame.to_dicts(), strict=True):
         marks = [mark for mark in row.marks if mark != ONE_ITEM]
-        marks += [HELD if values["holds"] else NOT_HELD] if "holds" in values else []
+        marks += [HELD if values["holds"] else NOT_HELD] if values.get("holds") is not None else []
         group = values.get("group", "")
         yield Row(row.codes, marks, "(blank)" if group is None else str(group))
 
@@ -97,8 +97,8 @@ def _lead(frame: pl.DataFrame, table: Table, money: Money) -> str:
         lead += sentence(" That makes about <b>{}</b>.", extra)
     if warnings := [WARNINGS[mark] for mark in row.marks if mark in WARNINGS]:
         lead += f" It {joined(warnings)}."
-    if "holds" in values:
-        lead += f" In later sales, {frame['holds'].sum():,} of {counted(len(frame), 'bundle')} held up."
+    if "holds" in values and (tested := frame["holds"].count()):
+        lead += f" In later sales, {frame['holds'].sum():,} of {counted(tested, 'bundle')} held up."
     return lead
 
 

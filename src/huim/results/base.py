@@ -184,7 +184,6 @@ class Result(Portable):
         """Return the rows with any further columns that a condition needs."""
         return self._frame()
 
-    @fork_safe
     def _picked(self, key: Any) -> Self:
         rows = self._frame()[key if isinstance(key, slice) else positions_of(key, len(self))]
         return replace(self, **{self._ROWS: rows})  # type: ignore[type-var]
@@ -200,9 +199,9 @@ class Result(Portable):
         """Return what a workbook says of the rows, on a sheet of its own."""
         return []
 
-    def _input(self) -> str | None:
-        """Return the path that the data came from, which must not be overwritten."""
-        return None
+    def _inputs(self) -> Iterable[str]:
+        """Return the paths that the data came from, which must not be overwritten."""
+        return ()
 
     def _shaped(self, frame: pl.DataFrame, long: bool) -> pl.DataFrame:
         if not long:
@@ -215,7 +214,7 @@ class Result(Portable):
         self, path: str | PathLike[str], format: str | None, allow_incomplete: bool, **how: bool
     ) -> None:
         path = Path(path).expanduser()
-        check_target(path, inputs=filter(None, [self._input()]))
+        check_target(path, self._inputs())
         format = format_of(path, format, self._FORMATS)
         if not (self.complete or allow_incomplete or format == "html"):
             raise OutputError(

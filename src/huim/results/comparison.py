@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
@@ -12,7 +11,7 @@ import polars as pl
 from huim.analysis.comparison.differences import Differences
 from huim.results.base import ROWS_SHOWN, Result
 from huim.writers import comparison
-from huim.writers.targets import FRAME_FORMATS, Sink, check_target
+from huim.writers.targets import FRAME_FORMATS, Sink
 
 if TYPE_CHECKING:
     from huim.writers.shapes import Sides
@@ -61,13 +60,8 @@ class Comparison(Differences, Result):
     def _about(self) -> list[str]:
         return [self.headline, *self.notes]
 
-    def _write_file(
-        self, path: str | PathLike[str], format: str | None, allow_incomplete: bool, **how: bool
-    ) -> None:
-        check_target(
-            Path(path).expanduser(), inputs=filter(None, (part.path for part in self.grouping.parts))
-        )
-        super()._write_file(path, format, allow_incomplete, **how)
+    def _inputs(self) -> Iterable[str]:
+        return (path for part in self.grouping.parts for path in part.inputs)
 
     def _write(self, sink: Sink, format: str, long: bool = False) -> None:
         if format == "html":

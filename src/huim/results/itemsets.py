@@ -279,8 +279,8 @@ class Itemsets(Findings, Result):
     def _about(self) -> list[str]:
         return [*display.description(self), *self.transactions.notes]
 
-    def _input(self) -> str | None:
-        return self.transactions.path
+    def _inputs(self) -> Iterable[str]:
+        return self.transactions.inputs
 
     def _write(self, sink: Sink, format: str, long: bool = False, measures: bool = False) -> None:
         from huim.writers.itemsets import check_format, write_batches

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
@@ -39,8 +40,8 @@ class Trial(TrialRecord, Result):
     def _about(self) -> list[str]:
         return [f"Offers tried on {origin(self.transactions)}", *self.notes]
 
-    def _input(self) -> str | None:
-        return self.transactions.path
+    def _inputs(self) -> Iterable[str]:
+        return self.transactions.inputs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,8 +113,8 @@ class Offers(OfferRecord, Result):
     def _about(self) -> list[str]:
         return [headline(self), *self.notes]
 
-    def _input(self) -> str | None:
-        return self.transactions.path
+    def _inputs(self) -> Iterable[str]:
+        return self.transactions.inputs
 
     def _write(self, sink: Sink, format: str, long: bool = False) -> None:
         if format != "html":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
@@ -118,8 +118,8 @@ class Rules(Result):
     def _for_people(self) -> pl.DataFrame:
         return self.summary()
 
-    def _input(self) -> str | None:
-        return self.transactions.path
+    def _inputs(self) -> Iterable[str]:
+        return self.transactions.inputs
 
     def _write(self, sink: Sink, format: str, long: bool = False) -> None:
         from huim.analysis.cross_selling import antecedent_utilities

@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-VIEWS = ("__repr__", "_repr_html_")
+VIEWS = ("__repr__", "_repr_html_", "__getitem__")
 
 _lost_threads = False
 
