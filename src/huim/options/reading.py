@@ -89,6 +89,11 @@ class ReadOptions(FilterOptions, SourceOptions, total=False):
             "A column that marks cancelled rows, returns or rows that are no sales.", "COLUMN", repeated=True
         ),
     ]
+    sale_status: Annotated[Columns, Flag("A status or type that means a sale.", "TEXT", repeated=True)]
+    return_status: Annotated[Columns, Flag("A status or type that means a return.", "TEXT", repeated=True)]
+    cancelled_status: Annotated[
+        Columns, Flag("A status or type whose rows are left out as cancelled.", "TEXT", repeated=True)
+    ]
     currency: Annotated[str | None, Flag("The column with the currency, which must be one.", "COLUMN")]
     prices: Annotated[
         PerItem | None, Flag("A table of item and unit value, to multiply by the quantity.", "FILE")

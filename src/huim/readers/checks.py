@@ -37,6 +37,8 @@ def _expected(keyword: str, value: Any) -> str | None:
         names = as_list(value) if flag.repeated and not isinstance(value, Mapping) else [value]
         if not all(map(_is_name, names)):
             return f"a {flag.metavar.lower()}'s name" + ", or a list of them" * flag.repeated
+    if keyword.endswith("_status") and not all(map(_is_name, as_list(value))):
+        return "text, or a list of texts"
     if flag.metavar == "FILE" and isinstance(value, int | float | bytes):
         return "a file's path" + " or a table" * (keyword != "config")
     return None

@@ -10,6 +10,7 @@ from huim.readers.vocabulary import LAYOUTS, ROLES
 from huim.values.headers import key_of
 
 MONEY_ROLES = ("profit", "margin", "revenue", "price")
+NUMBER = re.compile(r"\W*[0-9][0-9.,]*\W*")
 
 
 def keys_of(headers: Sequence[str]) -> dict[str, Meaning]:
@@ -58,6 +59,11 @@ def candidates(keys: Mapping[str, Meaning], role: str) -> list[list[str]]:
     return [[header for header in ranks if ranks[header] == rank] for rank in sorted(set(ranks.values()))]
 
 
+def with_roles(headers: Sequence[str], *roles: str) -> list[str]:
+    keys = keys_of(headers)
+    return list(dict.fromkeys(h for role in roles for group in candidates(keys, role) for h in group))
+
+
 def has_role(header: str, *roles: str) -> bool:
     """Whether a header plainly has one of these roles. Only an id may have an unknown word in it."""
     meaning = meaning_of(header)
@@ -76,9 +82,7 @@ def find_header(rows: Sequence[Sequence[str]], named: Iterable[str]) -> int | No
     """Return which of a table's first rows is its header, or None if it starts with data."""
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
     wide = [index for index, width in enumerate(widths) if width > min(1, max(widths) - 1)]
-    worded = [
-        index for index in wide if not any(re.fullmatch(r"\W*[0-9][0-9.,]*\W*", c) for c in rows[index])
-    ]
+    worded = [index for index in wide if not any(map(NUMBER.fullmatch, rows[index]))]
     scores = {index: header_score(rows[index], named) for index in (*wide[:1], *worded[:20])}
     best = max(scores, key=lambda index: scores[index], default=None)
     if best is not None and scores[best] >= 2:

@@ -66,7 +66,8 @@ def meaning_of(text: str) -> Meaning:
         size = next(phrases, 1)
         word, words = "".join(words[:size]), words[size:]
         found = frozenset(["number"]) if word.isdigit() else _compound(word)
-        concepts |= {UNKNOWN} if found is None else found
+        unknown = {UNKNOWN, "status"} if word.endswith("status") else {UNKNOWN}
+        concepts |= unknown if found is None else found
     for before, after in REWRITES:
         if concepts.issuperset(before.split()):
             concepts = concepts.difference(before.split()).union(after.split())

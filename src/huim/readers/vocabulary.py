@@ -56,7 +56,7 @@ WORDS = {
     # Numbers
     "quantity": """quantity qty qnty units pieces pcs items_sold total_items no_of_items number_of_items
         num_items item_count unit_count menge anzahl anz stück stk quantité qté qt cantidad cant unidades
-        uds quantidade qtd qtde q_tà quant quantità qtà pezzi aantal stuks hoeveelheid""",
+        uds quantidade qtd qtde q_tà quant quantità qtà pezzi aantal stuks hoeveelheid piezas""",
     "count": "count case carton boxes",
     "weight": "weight kg lb lbs kilo litre liter gewicht poids peso",
     "pack": "pack size inhalt",
@@ -64,7 +64,7 @@ WORDS = {
     "unit": """p_unitario p_unit unit each per einzel stückpreis pro je unitaire pu par unité unitario
         unidad por unidade stuk stuksprijs eenheid sold_for""",
     "price": """p_unitario p_unit full_price price prix_remisé sold_for mrp msrp rrp preis stückpreis vk uvp
-        prix pu tarif precio pvp preço prezzo prijs stuksprijs external_utility""",
+        prix pu tarif precio pvp preço prezzo prijs stuksprijs listino external_utility""",
     "rate": "rate",
     "amount": """amount amt value val betrag wert montant valeur importe monto valor vlr importo valore
         imponibile base_imponible bedrag waarde""",
@@ -98,7 +98,7 @@ WORDS = {
     "utility": "utility external_utility",
     "discount": """saved discount discounts disc promo promotion markdown rebate savings off allowance
         reduction rabatt nachlass abzug remise réduction rabais descuento dto dcto desconto sconto sconti
-        korting""",
+        korting ristourne bonif bonificación abatimento abbuono""",
     "voucher": "coupon cupón cupom voucher gutschein",
     "share": "proportion allocated allocation anteil",
     "tax": """tax vat gst hst pst cgst sgst igst mwst ust steuer mehrwertsteuer umsatzsteuer tva taxe iva
@@ -111,7 +111,7 @@ WORDS = {
     "tip": """tip gratuity rounding trinkgeld rundung pourboire arrondi propina redondeo gorjeta mancia
         arrotondamento fooi afronding""",
     "percent": """pct percent percentage perc ratio prozent satz taux pourcentage porcentaje tasa percentual
-        taxa alíquota percentuale tarief""",
+        taxa alíquota percentuale tarief per_cent""",
     "money": "money usd eur euro gbp cad aud inr chf brl mxn discounts",
     "billing": "billing billed invoiced berechnet facturée facturada",
     # What a row is
@@ -122,16 +122,18 @@ WORDS = {
     "cancelled": """cancel cancelled canceled cancellation void voided deleted failed declined rejected
         quote estimate storno storniert stornierung abgebrochen annulé annulée annulation anulado anulada
         anulación cancelado cancelada cancelamento annullato annullata annullo stornato cancellato
-        geannuleerd annulering vervallen""",
+        geannuleerd annulering vervallen quotation abandoned abgelehnt fehlgeschlagen widerrufen devis refusé
+        refusée échoué échouée rechazado denegado fallido recusado rejeitado rifiutato fallito geweigerd
+        mislukt""",
     "draft": "draft entwurf brouillon borrador rascunho bozza",
     "postage": "postage carriage",
     "return": """rechnungskorrektur korrekturrechnung stornorechnung ret rtn return refund credit_note
         credit_memo rma retoure rückgabe gutschrift erstattung rückerstattung retour avoir remboursement
         devolución abono reembolso rectificativa nota_de_crédito devolução estorno reso resi rimborso
-        nota_di_credito nota_credito creditnota creditfactuur terugbetaling""",
+        nota_di_credito nota_credito creditnota creditfactuur terugbetaling rücknahme terugname""",
     "refunded": """refunded returned retourniert erstattet zurückgegeben remboursé remboursée retourné
         retournée devuelto devuelta reembolsado devolvido devolvida estornado rimborsato restituito
-        terugbetaald geretourneerd""",
+        terugbetaald geretourneerd charged_back""",
     "not": """not non un partial partially partly requested nicht teilweise partiel partiellement parcial
         parcialmente parzialmente niet deels gedeeltelijk""",
     "header": "header summary kopf",
@@ -312,9 +314,23 @@ SHORT_TYPES = {
     "cr": "return",
     "cn": "return",
     "nc": "return",
+    "sc": "return",
+    "gs": "return",
     "v": "cancelled",
 }
-SHORT_SALES = {"FT", "FR", "FS", "FAC", "RE"}
+SHORT_SALES = {"FT", "FR", "FS", "FAC", "RE", "SI"}
+# How the words begin, without accents, in a status or type that leaves a sale standing.
+STANDING = """accept activ approv authori await backorder book captur clear clos collect complet confirm
+    deliver dispatch done final finish fulfil hold invoic new normal ok open pack paid partial pend pick
+    placed posted prepar process progress ready receiv regular schedul sent serv settl ship succe transit
+    unfulfil unpaid unship valid way cash cater counter dine drive eat modif online phone retail store
+    subscri take walk web wholesale abgeh abgeschl ausgelief aussteh bearbeit bestatig bezahlt erfolg erledigt
+    fertig gebucht geliefert gultig neu offen teil unbezahlt versand versend wart zugestellt attente clotur
+    cours emport encaiss expedi livr nouve ouvert paye regle retire termin trait abiert aprob camino cerrad
+    cobrad curso emiti entreg envia espera nuev ordinari pagad proces recibi recog vigente abert aguard
+    andamento aprov atendid autoriz conclu efetu fatur fechad liquid novo pago paga separa apert attesa chius
+    conferm consegn corso elabor emess evas lavora nuov ritir sospes spedit afgehaald afgehandeld afgerond
+    behandel betaald bevestig bezorg geleverd gesloten geslaagd nieuw onderweg verwerk verzonden voltooid"""
 YES = (
     r"y|yes|true|t|x|-?1(?:\.0+)?|ja?|wahr|oui|o|vrai|s[iíì]?|sim|verdadero|vero|waar|.*(?:\d[-/.:]\d*){2}.*"
 )

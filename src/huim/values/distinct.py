@@ -9,6 +9,7 @@ from huim.compiled import kernel
 from huim.support.arrays import Codes, Ints
 
 BLANKS = " \t\r\n\0\xa0\u2007\u200b\u202f\u3000\ufeff"
+MANY = 20_000
 
 
 def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Codes]:
@@ -49,8 +50,17 @@ def distinct_values(column: pl.Series) -> tuple[pl.Series, Codes]:
         places = np.empty(len(firsts), np.int32)
         places[order] = np.arange(len(order))
         return gather(column, firsts[order]), places[numbers]
+    if len(column) > MANY and column.dtype == pl.String and 4 * len(_runs(column.head(1000))) < 1000:
+        starts = _runs(column)  # as of an order's id, which is then hashed once and not on each line
+        distinct, codes = distinct_rows(column.gather(starts).to_frame())
+        return distinct.to_series(), np.repeat(codes, np.diff(starts, append=len(column)))
     distinct, codes = distinct_rows(column.to_frame())
     return distinct.to_series(), codes
+
+
+def _runs(column: pl.Series) -> Ints:
+    """Return where each run of equal values starts."""
+    return np.append(0, column[1:].ne_missing(column[:-1]).arg_true().to_numpy().astype(np.int64) + 1)
 
 
 def gather(values: pl.Series, codes: Codes) -> pl.Series:

@@ -1,5 +1,7 @@
 """What is still to be taken off a line, where no identity between two totals has said so."""
 
+from itertools import starmap
+
 import numpy as np
 
 from huim.errors import InputError
@@ -55,7 +57,8 @@ class Deductions:
             has_percent or says(column, "percent rate") or (role == "discount" and self._types() == {True})
         )
         is_money = not is_share and (
-            says(column, "amount money total unit") or bool(amounts.currencies(evidence.distinct(column)))
+            says(column, "amount money cents total unit")
+            or bool(amounts.currencies(evidence.distinct(column)))
         )
         if role == "tax":
             keywords = ["tax"] * (not is_share) + ["tax_rate"] * (not is_money and bool(most <= 40))
@@ -299,7 +302,17 @@ class Deductions:
             return []
         if self._says(start, "shipped"):
             return terms
-        return [term for term in terms if self.lines.steadier(self.lines.less(net, [term]), net)]
+        return [term for term in terms if self._is_inside(term, start, net)]
+
+    def _is_inside(self, shipping: Term, start: Start, net: Floats) -> bool:
+        """Discounts that have been taken off would hide an item's price, so they are tried added back."""
+        lines, total = self.lines, self.lines.gross(start.base)
+        if self._is_taxed_after(net, lines.less(net, [shipping])):
+            return True
+        goods = lines.less(total, [shipping])
+        forms = (form for column in self.columns["discount"] for form in self.forms("discount", column))
+        pairs = [(lines.restored(goods, [form]), lines.restored(total, [form])) for form in forms]
+        return any(starmap(lines.steadier, [(lines.less(net, [shipping]), net), (goods, total), *pairs]))
 
     def refunds(self, start: Start, net: Floats) -> list[Term]:
         """Return what was given back on the line itself: its units if they are there, or else the money."""

@@ -1,5 +1,7 @@
 """Choosing the formula: profit before revenue, and a question wherever a guess could be wrong."""
 
+from itertools import combinations, pairwise
+
 import numpy as np
 
 from huim.errors import InputError, QueryError
@@ -134,8 +136,6 @@ class MoneyChooser:
         deductions = Deductions(chooser, lines)
         start = bases.start(deductions.all_forms(), named)
         base = start.base
-        if chooser.says(base.column, "cents"):
-            self.notes.append(f"{base.column!r} is in cents, and so are the results.")
         if base.keyword == "price" and not self.quantity and "quantity" not in chooser.named:
             check_no_quantity(chooser, lines, base.column)
         if base.keyword == "price" and not named:
@@ -158,7 +158,7 @@ class MoneyChooser:
         if start.base.keyword != "price":
             return
         gross = self.lines.gross(start.base)
-        for header in unknown_numbers(self.chooser, self.evidence):
+        for header in unknown_numbers(self.chooser, self.evidence, "percent"):
             sizes = self.evidence.sizes(header)
             values = np.unique(sizes[sizes > 0])
             is_money = not self.evidence.is_whole(header) and mostly((sizes <= gross + CENT)[sizes > 0], 1)
@@ -167,7 +167,8 @@ class MoneyChooser:
                 raise ask(
                     f"{header!r} is not used, but could be a discount.",
                     ("If it is money off the line", {"discount_amount": header}),
-                    *[("If 10 means 10% off", {"discount_percent": header})] * bool(is_percent),
+                    *[("If 10 means 10% off", {"discount_percent": header})]
+                    * bool(is_percent or self.chooser.says(header, "percent")),
                     ("If not", {"discount": ""}),
                 )
 
@@ -235,10 +236,15 @@ class MoneyChooser:
             raise InputError(f'{empty[0]!r} is empty. To count units instead, give `price=""`.')
         reason = f"{listed(bases.of_orders)} repeats the order's total. " if bases.of_orders else ""
         suspects = [header for header in suspects if header not in bases.of_orders]
-        grows = {header: self.lines.growth(header) for header in suspects[:4]}
+        sides = self._debit_and_credit(suspects)
+        grows = {header: self.lines.growth(header) for header in suspects[:4] if header not in sides}
         raise ask(
             f"{reason}No column is clearly the line's amount."
             + (f" It could be in {listed(suspects)}." if suspects else " Name it with `revenue` or `price`."),
+            *(
+                (f"If {sales!r} has the sales and {back!r} the returns", {"revenue": sales, "refund": back})
+                for sales, back in pairwise(sides)
+            ),
             *(
                 (f"If {h!r} is the line's total", {"revenue": h})
                 for h, growth in grows.items()
@@ -251,6 +257,14 @@ class MoneyChooser:
             ),
             ("To count units", {"price": ""}),
         )
+
+    def _debit_and_credit(self, headers: list[str]) -> list[str]:
+        """Return two columns of which each row has just one, the more usual first."""
+        is_set = {header: self.evidence.sizes(header) > 0 for header in headers}
+        for left, right in combinations(sorted(headers, key=lambda header: -is_set[header].sum()), 2):
+            if is_set[right].any() and mostly(is_set[left] != is_set[right]):
+                return [] if (is_set[left] & is_set[right]).any() else [left, right]
+        return []
 
     def _looks_like_money(self, header: str) -> bool:
         evidence = self.evidence

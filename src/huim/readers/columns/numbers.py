@@ -26,6 +26,7 @@ class Number(NamedTuple):
     """12 means 12%."""
     negated: bool = False
     """What the column holds on a sale is written as negative."""
+    in_cents: bool = False
 
     def read(self, rows: pl.DataFrame) -> pl.Series:
         """Return exact values, with null for a bad or missing one. A blank discount or tax is zero."""
@@ -50,6 +51,7 @@ class Number(NamedTuple):
                 "#"
             )  # `#N/A` is a failed formula.
             numbers = numbers.scatter(is_blank.arg_true(), 0)
+        numbers = numbers / 100 if self.in_cents else numbers
         return -numbers if self.negated else numbers
 
     def question(self, rows: pl.DataFrame, unread: pl.Series) -> tuple[int, str] | None:

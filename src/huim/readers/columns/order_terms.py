@@ -92,6 +92,8 @@ class OrderTerms:
 
     def _subtotal(self, off: Floats) -> str | None:
         """Return a total that is never above the lines, and is below them by any discount given."""
+        if self.formula.columns_of("tax", "shipping"):  # The lines lose these, and such a total has them.
+            return None
         for header, total in self.totals.items():
             known = np.isfinite(total)
             over = (self.net - total)[known]

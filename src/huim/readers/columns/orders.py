@@ -95,7 +95,9 @@ def _in_runs(chooser: Chooser, rows: pl.DataFrame) -> list[str]:
     """Return the columns with no role whose equal values stand together, as an order's do."""
     found = []
     for column in rows:
-        if chooser.keys.get(column.name) == frozenset([UNKNOWN]) and not column.dtype.is_nested():
+        key = chooser.keys.get(column.name, frozenset())
+        is_free = bool(key) and key <= {UNKNOWN, "id", "sales", "event", "voucher"}
+        if is_free and not column.dtype.is_nested() and 2 * column.null_count() < len(rows):
             runs = int((column != column.shift()).sum()) + 1
             found += [column.name] * (len(rows) / 50 < runs <= min(1.1 * column.n_unique(), 0.9 * len(rows)))
     return found

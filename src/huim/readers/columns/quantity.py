@@ -17,9 +17,9 @@ VAGUE = {"amount", "sales", "total", "order", "number", UNKNOWN}
 """A header of only these may hold units as well as money."""
 
 
-def unknown_numbers(chooser: Chooser, evidence: Evidence) -> list[str]:
-    """Return the free columns of numbers whose headers say nothing."""
-    silent = {"line", "item", "unit", "money", "number", UNKNOWN}
+def unknown_numbers(chooser: Chooser, evidence: Evidence, *also: str) -> list[str]:
+    """Return the free columns of numbers whose headers say nothing, or no more than `also`."""
+    silent = {"line", "item", "unit", "money", "number", UNKNOWN, *also}
     headers = (h for h in evidence.rows.columns if h not in chooser.taken and h in chooser.keys)
     unknown = [h for h in headers if UNKNOWN in chooser.keys[h] and chooser.keys[h] <= silent]
     unknown = [h for h in unknown if h not in chooser.joined and not evidence.rows[h].dtype.is_temporal()]

@@ -1,6 +1,7 @@
 """SQLite files, which are only ever opened for reading."""
 
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -9,8 +10,11 @@ from huim.options import ReadOptions
 from huim.readers.formats.records import cursor_table
 from huim.readers.formats.streams import Stream
 from huim.readers.formats.table import Table, holds_sales
+from huim.readers.headers import with_roles
+from huim.readers.meaning import fits, meaning_of
 from huim.support.wording import listed
 
+OF_ORDERS = "order|sales / header ~"
 TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
 
 
@@ -23,8 +27,9 @@ def sqlite_table(stream: Stream, options: ReadOptions) -> Table:
             if query := options.get("sql"):
                 return cursor_table(database.execute(query), stream.name)
             name = _choose(database, options, stream.name)
-            table = cursor_table(database.execute(_all_of(name)), f"{stream.name}, table {name!r}")
-            return table._replace(name=stream.name, keywords={"table": name})
+            query, notes = _with_orders(database, name, options)
+            table = cursor_table(database.execute(query), f"{stream.name}, table {name!r}")
+            return table._replace(name=stream.name, keywords={"table": name}, notes=notes.copy)
     except (sqlite3.Error, ValueError) as error:
         if isinstance(error, InputError):
             raise
@@ -42,8 +47,48 @@ def _connect(stream: Stream) -> sqlite3.Connection:
     return database
 
 
+def _quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
+
+
 def _all_of(table: str) -> str:
-    return 'SELECT * FROM "{}"'.format(table.replace('"', '""'))
+    return f"SELECT * FROM {_quoted(table)}"
+
+
+def _with_orders(database: sqlite3.Connection, lines: str, options: ReadOptions) -> tuple[str, list[str]]:
+    """Return the query for a table's lines with their orders' statuses and discounts, and a note on that."""
+    own = _headers(database, lines)
+    orders = with_roles(own, "order") if holds_sales(own, options) else []
+    for order, table, key in (link for column in orders for link in _parents(database, lines, column)):
+        theirs = _headers(database, table)
+        discounts = with_roles(theirs, "discount")
+        sums = with_roles(theirs, "revenue", "tax", "shipping") if discounts else []  # to check those against
+        names = {
+            column: column if "order" in meaning_of(column) else f"order {column}"
+            for column in (*with_roles(theirs, "status"), *discounts, *sums)
+        }
+        names = {column: name for column, name in names.items() if name not in own}
+        repeats = f"SELECT count({_quoted(key)}) - count(DISTINCT {_quoted(key)}) FROM {_quoted(table)}"
+        if names and not database.execute(repeats).fetchone()[0]:
+            columns = ", ".join(f"o.{_quoted(column)} AS {_quoted(name)}" for column, name in names.items())
+            return (
+                f"SELECT l.*, {columns} FROM {_quoted(lines)} l "
+                f"LEFT JOIN {_quoted(table)} o ON o.{_quoted(key)} = l.{_quoted(order)}"
+            ), [f"Joined {listed(list(names))} of the table {table!r} on {order!r}."]
+    return _all_of(lines), []
+
+
+def _parents(database: sqlite3.Connection, lines: str, order: str) -> Iterator[tuple[str, str, str]]:
+    """Yield the order's column with a table and key that it may refer to: as declared, or else by name."""
+    declared = 'SELECT "table", "to" FROM pragma_foreign_key_list(?) WHERE "from" = ?'
+    links = database.execute(declared, (lines, order)).fetchall()
+    links += [(name, None) for (name,) in database.execute(TABLES) if fits(meaning_of(name), OF_ORDERS)]
+    for table, key in links:
+        headers = {header.casefold(): header for header in _headers(database, table)}
+        # A bare `id` is what `order_id` refers to, but not `order_number`.
+        key = key or headers.get(order.casefold()) or (order.casefold().endswith("id") and headers.get("id"))
+        if key and table != lines:
+            yield order, table, key
 
 
 def _choose(database: sqlite3.Connection, options: ReadOptions, file: str) -> str:

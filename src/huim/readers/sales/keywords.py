@@ -7,11 +7,12 @@ from huim.options import ReadOptions
 from huim.readers.columns.deductions import KEYWORDS
 from huim.readers.columns.evidence import Evidence
 from huim.readers.columns.formula import PRICES, TERMS
+from huim.readers.sales.kinds import STATUS_KEYWORDS
 from huim.readers.sales.plan import Plan
 from huim.values import dates
 from huim.values.distinct import is_text
 
-PASSED_ON = ("currency", "returns", "cancelled", "non_sales", "repeats", "bad_rows")
+PASSED_ON = ("currency", "returns", "cancelled", "non_sales", "repeats", "bad_rows", *STATUS_KEYWORDS)
 OF_THE_ORDER = {
     "discount": ("order_discount", "subtotal"),
     "tax": ("order_tax",),

@@ -42,6 +42,7 @@ NAMED = {kind.name.lower(): kind for kind in Kind} | {
     "draft": Kind.CANCELLED,
 }
 NAMED |= dict.fromkeys(("sum", "total", "charge", "postage"), Kind.NON_SALE)
+STATUS_KEYWORDS = {"sale_status": Kind.SALE, "return_status": Kind.RETURN, "cancelled_status": Kind.CANCELLED}
 
 
 class Status(NamedTuple):
@@ -55,8 +56,12 @@ class Status(NamedTuple):
     """Its `Delivery` or `Payment` is what the row is, and not how the order was made."""
     names_sales: bool = False
     """One of its values means a sale, so that `R` or `Credit` is a return."""
+    given: Mapping[str, Kind] = {}
+    """What the user says that some values mean, by their lower case."""
 
     def kind(self, value: str) -> Kind:
+        if value.casefold() in self.given:
+            return self.given[value.casefold()]
         is_reason = "reason" in meaning_of(self.column) and not re.fullmatch(f"{NO_VALUE}|0?", value, re.I)
         if self.flag and not self.names_sales and (is_reason or re.fullmatch(YES, value.casefold())):
             return self.flag

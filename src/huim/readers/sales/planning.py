@@ -8,6 +8,7 @@ import polars as pl
 
 from huim.errors import InputError
 from huim.options import ReadOptions
+from huim.readers.columns.cents import columns_in_cents
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import Evidence
 from huim.readers.columns.formula import PRICES, SHARES, Formula, Term
@@ -28,6 +29,7 @@ from huim.readers.sales.pricing import Pricer
 from huim.readers.sales.repeats import Repeats, choose_repeats
 from huim.readers.sales.sampling import SAMPLE_ROWS, sample_of
 from huim.readers.sales.sorting import choose_sorter, with_reversals
+from huim.readers.sales.statuses import check_statuses
 from huim.support.arrays import Flags
 from huim.support.wording import listed
 
@@ -80,6 +82,8 @@ def make_plan(
     is_sale = kinds[is_line] != Kind.RETURN
     for column in filter(None, [formula.quantity, formula.sign]):
         is_sale &= ~(lines.numbers(column) * (-1 if column in negated else 1) < 0)
+    unfiltered = [status for status in sorter.statuses if status.column not in filters.tested.values()]
+    check_statuses(chooser, lines, evidence, unfiltered, is_sale, options)
     repeats = choose_repeats(chooser, lines, item, [*pricer.columns, *filter(None, [filters.date])], file)
     sales = lines.among(is_sale & _not_repeated(repeats, lines, items.filter(is_line)))
     check_restarts(chooser, sales, order, [file] if file and options.get("repeats") != "keep" else [])
@@ -158,11 +162,13 @@ def _not_repeated(repeats: Repeats, lines: Evidence, items: pl.Series) -> Flags:
 
 def _numbers(chooser: Chooser, evidence: Evidence, formula: Formula, negated: list[str]) -> dict[str, Number]:
     telling = [Term("quantity", formula.quantity or ""), Term("revenue", formula.sign or "")]
-    numbers = {}
+    numbers, cents = {}, columns_in_cents(chooser, evidence, formula)
     for keyword, column in (*telling, *formula.terms()):
         if column and (column != PRICES or column in evidence.rows):
             says_percent = keyword == "discount" and chooser.says(column, "percent")
             in_points = keyword == "discount_percent" or (says_percent and (evidence.sizes(column) > 1).any())
             is_negated = column in negated and keyword not in (*SHARES, "tax_rate")
-            numbers[column] = Number(keyword, column, evidence.mark(column), bool(in_points), is_negated)
+            numbers[column] = Number(
+                keyword, column, evidence.mark(column), bool(in_points), is_negated, column in cents
+            )
     return numbers

@@ -51,6 +51,12 @@ class Pricer:
         self, numbers: dict[str, pl.Series], kinds: pl.Series, prices: pl.Series | None
     ) -> pl.DataFrame:
         formula, base = self.formula, self.formula.base
+        if base and base.keyword == "revenue":
+            for refund in formula.columns_of("refund"):  # With no sale beside it, it is a return of its own.
+                own, back = numbers[base.column], numbers[refund]
+                alone = (own == 0).fill_null(True) & (back != 0).fill_null(False)
+                numbers[base.column] = (-back.abs()).zip_with(alone, own)
+                numbers[refund] = (back - back).zip_with(alone, back)
         negative = {column: (numbers[column] < 0).fill_null(False) for column in numbers}
         nothing = kinds < 0
         by_units, by_money = (negative.get(c or "", nothing) for c in (formula.quantity, formula.sign))

@@ -8,7 +8,7 @@ import polars as pl
 from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import Evidence, mostly
 from huim.readers.columns.questions import OpenQuestionError, ask
-from huim.support.arrays import Codes, Flags
+from huim.support.arrays import Codes, Flags, Ints
 from huim.support.wording import counted
 from huim.values.distinct import distinct_rows, distinct_values
 
@@ -30,10 +30,15 @@ class Repeats:
             parts = np.arange(len(rows), dtype=np.int32)
         elif self.file:
             parts = distinct_values(rows[self.file])[1]
-        elif (runs := _places_if_pasted(orders)) is not None:
-            parts = runs
+        elif (pasted := _pasted(orders)) is not None:
+            places, parts = pasted
+            among = self._again(rows[places], orders[places], items.gather(places), parts)
+            return None if among is None else np.bincount(places[among], minlength=len(rows)) > 0
         else:
             return None
+        return self._again(rows, orders, items, parts)
+
+    def _again(self, rows: pl.DataFrame, orders: Codes, items: pl.Series, parts: Codes) -> Flags | None:
         # Only an order that is in several parts can repeat.
         chosen = _comes_again(orders + 1, parts) & (orders >= 0) & items.is_not_null().to_numpy()
         if self.line_id:
@@ -59,13 +64,16 @@ class Repeats:
         )
 
 
-def _places_if_pasted(orders: Codes) -> Codes | None:
-    """Number the runs of rows of one order, if orders have their lines together and yet some stand twice."""
-    is_start = np.append(True, orders[1:] != orders[:-1])[: len(orders)]
-    starts = orders[is_start]
-    places = np.bincount(starts[starts >= 0])
-    is_pasted = len(starts) < 0.8 * len(orders) and 1 < places.max(initial=0) <= FEW
-    return np.cumsum(is_start, dtype=np.int32) if is_pasted else None
+def _pasted(orders: Codes) -> tuple[Ints, Codes] | None:
+    """If orders have their lines together and yet some stand twice, return their rows with each one's run."""
+    starts = np.flatnonzero(np.append(True, orders[1:] != orders[:-1])[: len(orders)])
+    of_runs = orders[starts] + 1
+    times = np.bincount(of_runs, minlength=1)
+    times[0] = 0  # the rows with no order
+    if len(starts) >= 0.8 * len(orders) or not 1 < times.max() <= FEW:
+        return None
+    places = np.flatnonzero(np.repeat(times[of_runs] > 1, np.diff(starts, append=len(orders))))
+    return places, np.searchsorted(starts, places, side="right").astype(np.int32)
 
 
 def _comes_again(keys: Codes, parts: Codes) -> Flags:

@@ -8,9 +8,10 @@ from huim.data.groups import PERIODS
 from huim.options import ReadOptions
 from huim.readers.columns.orders import OrderKey
 from huim.readers.formats.table import named_columns
-from huim.readers.headers import candidates, keys_of
+from huim.readers.headers import keys_of, with_roles
 from huim.readers.meaning import UNKNOWN
 from huim.readers.sales.lookups import Lookup
+from huim.readers.sales.statuses import MOST_STATUSES, may_hide_a_status
 from huim.readers.vocabulary import ROLES
 from huim.values.conditions import condition_of, names_in
 from huim.values.distinct import is_text
@@ -24,38 +25,33 @@ NOT_ZERO = "[1-9]"
 RARE_ROLES = ("discount", "tax", "shipping", "refund", "refunded_quantity", "cost")
 
 
-def _with_roles(headers: Sequence[str], *roles: str) -> list[str]:
-    keys = keys_of(headers)
-    return list(dict.fromkeys(h for role in roles for group in candidates(keys, role) for h in group))
-
-
 def wanted_columns(headers: Sequence[str], options: ReadOptions, joins: Sequence[Lookup]) -> list[str]:
     """Return the columns that could matter, so that the others need not be held."""
     keys = keys_of(headers)
     named = set(map(key_of, named_columns(options) + names_in(condition_of(options.get("where")))))
     named |= {key_of(join.column) for join in joins}
     wanted = set(
-        _with_roles(headers, *(r for r in ROLES if r != "category" or options.get("category") is True))
+        with_roles(headers, *(r for r in ROLES if r != "category" or options.get("category") is True))
     )
     wanted |= {
         header for header, key in keys.items() if key_of(header) in named or key in ({"name"}, {"basis"})
     }
     # Beside the line's own total, an unknown column cannot be the missing quantity or discount.
-    totals = [h for h in _with_roles(headers, "revenue", "profit") if not keys[h] & {UNKNOWN, "order"}]
-    if not (totals or options.get("utility") or options.get("revenue")) or not _with_roles(
+    totals = [h for h in with_roles(headers, "revenue", "profit") if not keys[h] & {UNKNOWN, "order"}]
+    if not (totals or options.get("utility") or options.get("revenue")) or not with_roles(
         headers, "quantity"
     ):
         wanted |= {header for header, key in keys.items() if not key & {"other", "category"}}
-    if not _with_roles(headers, "date") or options.get("date") == "":
+    if not with_roles(headers, "date") or options.get("date") == "":
         wanted |= {header for header in headers if header.casefold() in PERIODS}
-    if not _with_roles(headers, "status") and options.get("status") is None:
-        wanted |= {header for header, key in keys.items() if key == {UNKNOWN}}
+    if not with_roles(headers, "status") and options.get("status") is None:
+        wanted |= {header for header, key in keys.items() if may_hide_a_status(key)}
     return [header for header in headers if header in wanted]
 
 
 def seldom_set(sample: pl.DataFrame) -> list[str]:
     """Return the columns that could change a total, and are zero on nearly all of these rows."""
-    columns = (sample[header] for header in _with_roles(sample.columns, *RARE_ROLES))
+    columns = (sample[header] for header in with_roles(sample.columns, *RARE_ROLES))
     return [column.name for column in columns if _is_set(column).sum() < ENOUGH]
 
 
@@ -66,7 +62,7 @@ def _is_set(column: pl.Series) -> pl.Series:
 
 
 def sample_of(rows: pl.DataFrame, order: OrderKey) -> pl.DataFrame:
-    """Take whole orders from all over the table, however it is sorted, and some with each rare column."""
+    """Take whole orders from all over the table, however it is sorted, and some with each rare value."""
     if len(rows) <= 2 * SAMPLE_ROWS:
         return rows.rechunk()
     ids = order.ids(rows) if order.is_written_once else rows[order.columns[-1]]
@@ -77,6 +73,9 @@ def sample_of(rows: pl.DataFrame, order: OrderKey) -> pl.DataFrame:
         chosen &= chosen.cum_sum() <= 10 * SAMPLE_ROWS
     sample = rows.filter(chosen)
     rare = [ids.filter(_is_set(rows[column])).head(5 * ENOUGH) for column in seldom_set(sample)]
+    for column in filter(is_text, map(rows.get_column, with_roles(rows.columns, "status"))):
+        if len(seen := sample[column.name].unique()) <= MOST_STATUSES:
+            rare.append(ids.filter(~column.is_in(seen.implode())).head(25 * ENOUGH))
     if sum(map(len, rare)):
         sample = rows.filter(chosen | ids.is_in(pl.concat(rare).implode()))
     return sample.rechunk()

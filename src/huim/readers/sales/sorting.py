@@ -11,22 +11,17 @@ from huim.readers.columns.chooser import Chooser
 from huim.readers.columns.evidence import CENT, Evidence, mostly
 from huim.readers.columns.formula import Formula
 from huim.readers.columns.orders import codes_of
-from huim.readers.meaning import UNKNOWN, fits, meaning_of, words_of
-from huim.readers.sales.kinds import Kind, Kinds, Sorter, Status, label_kind
-from huim.readers.vocabulary import SHORT_SALES
+from huim.readers.meaning import words_of
+from huim.readers.sales.kinds import Kind, Kinds, Sorter, label_kind
+from huim.readers.sales.statuses import choose_statuses
 from huim.support.arrays import Codes, Flags
-from huim.values.distinct import is_text
-
-MOST_STATUSES = 30
-FEW_STATUSES = 8
 
 
 def choose_sorter(
     chooser: Chooser, evidence: Evidence, items: pl.Series, item: str, name: str | None, options: ReadOptions
 ) -> tuple[Sorter, Kinds]:
     """Return the sorter, and the kinds of the sample's rows."""
-    headers = chooser.named.get("status", chooser.own("status") + _unnamed_statuses(chooser, evidence))
-    statuses = tuple(filter(None, (_status(chooser, evidence, header) for header in headers)))
+    statuses = choose_statuses(chooser, evidence, options)
     named = [
         *chooser.named.get("utility", ()),
         *chooser.named.get("revenue", ()),
@@ -43,57 +38,27 @@ def choose_sorter(
     labels = {item: (names, codes)} if names else {}
     labels |= {s.column: (evidence.texts(s.column), evidence.codes(s.column)) for s in statuses if s.is_type}
     proven = _proven(evidence, labels, values, kinds)
+    proven |= _tips_that_are_goods(chooser, evidence, items, item, name or item, kinds)
     if not proven:
         return sorter, kinds
     sorter = replace(sorter, proven=proven)
     return sorter, sorter.kinds(evidence.rows, items)
 
 
-def _unnamed_statuses(chooser: Chooser, evidence: Evidence) -> list[str]:
-    """Return the columns whose header says nothing, and of whose few values one is just `Cancelled` or so."""
-    headers = [
-        h
-        for h in evidence.rows.columns
-        if chooser.keys.get(h) == frozenset([UNKNOWN]) and h not in chooser.taken
-    ]
-    return [
-        header
-        for header in headers
-        if is_text(evidence.rows[header])
-        and len(values := evidence.texts(header)) <= FEW_STATUSES
-        and any(fits(meaning_of(value), "cancelled|return|refunded") for value in values)
-    ]
-
-
-def _status(chooser: Chooser, evidence: Evidence, header: str) -> Status | None:
-    says, values = chooser.says, evidence.texts(header)
-    is_named = "status" in chooser.named
-    meanings = set(map(meaning_of, values[:MOST_STATUSES]))
-    names_sales = {"S", "R"} <= set(values) or any(
-        fits(meaning, "sales|order / item") for meaning in meanings
-    )
-    names_sales |= not SHORT_SALES.isdisjoint(values)
-    if says(header, "cancelled refunded return") or (is_named and not says(header, "status type")):
-        if not set(np.unique(evidence.sizes(header))) <= {0, 1} and not says(header, "date reason"):
-            return None
-        flag = Kind.REFUNDED if says(header, "refunded") else Kind.CANCELLED
-        if says(header, "return"):
-            flag = Kind.REFUNDED if says(header, "date status") else Kind.RETURN
-        return Status(header, flag, names_sales=names_sales)
-    if len(values) > MOST_STATUSES and not is_named:
-        return None
-    codes = evidence.codes(header)
-    varies = evidence.varies(np.where(codes >= 0, codes, np.nan)).mean() > 0.02 if len(codes) else False
-    lists_payments = frozenset(["payment"]) in meanings and any(
-        fits(m, "sales|order / item") for m in meanings
-    )
-    is_type = says(header, "type") or (says(header, "event") and not says(header, "status"))
-    return Status(
-        header,
-        is_type=is_type,
-        of_lines=is_type and bool(varies or lists_payments),
-        names_sales=is_type and names_sales,
-    )
+def _tips_that_are_goods(
+    chooser: Chooser, evidence: Evidence, items: pl.Series, item: str, name: str, kinds: Kinds
+) -> dict[tuple[str, str], Kind]:
+    """A `Tip` of which several are bought at once is a product."""
+    quantities = chooser.named.get("quantity", chooser.own("quantity"))
+    if not quantities or not (kinds == Kind.NON_SALE).any():
+        return {}
+    several = (kinds == Kind.NON_SALE) & (evidence.sizes(quantities[0]) > 1)
+    labels = pl.DataFrame([items, evidence.rows[name].rename("name")]).filter(several).cast(pl.String)
+    return {
+        (item, label): Kind.SALE
+        for label, text in labels.drop_nulls().iter_rows()
+        if words_of(text) in (["tip"], ["tips"])
+    }
 
 
 def _proven(
