@@ -273,7 +273,7 @@ def test_text_that_is_not_utf8(read, encoding, names, plain_lines):
     text = "Order ID,Product\n" + "0,plain\n" * plain_lines + "".join(f"1,{name}\n" for name in names * 30)
     data = read(text.encode(encoding))
     assert set(data.items) - {"plain"} == set(names)
-    assert f"read as {data.reading.keywords['encoding']}, which gives {names[0]!r}" in data.notes[0]
+    assert f"read as {data.reading.keywords['encoding']}, which gives {names[0]!r}" in " ".join(data.notes)
 
 
 def test_an_encoding_is_for_the_files_that_need_one(read, tmp_path):

@@ -55,6 +55,9 @@ def test_an_unknown_status_among_known_ones_is_a_question(header, usual, odd):
         ),
         ("Order Type", "Dine in", "Dine in", "Delivery", "Kiosk"),
         ("Type", "Coffee", "Coffee", "Bakery"),
+        ("State", "New York", "New York", "New York", "Oklahoma", "Texas"),
+        ("Stato", "IT", "IT", "FR", "DE"),
+        ("Marital Status", "Single", "Single", "Married"),
         ("Label", "New", "New", "Sale"),
     ],
 )

@@ -321,7 +321,7 @@ SHORT_TYPES = {
 SHORT_SALES = {"FT", "FR", "FS", "FAC", "RE", "SI"}
 # How the words begin, without accents, in a status or type that leaves a sale standing.
 STANDING = """accept activ approv authori await backorder book captur clear clos collect complet confirm
-    deliver dispatch done final finish fulfil hold invoic new normal ok open pack paid partial pend pick
+    deliver dispatch done final finish fulfil hold invoic new normal open pack paid partial pend pick
     placed posted prepar process progress ready receiv regular schedul sent serv settl ship succe transit
     unfulfil unpaid unship valid way cash cater counter dine drive eat modif online phone retail store
     subscri take walk web wholesale abgeh abgeschl ausgelief aussteh bearbeit bestatig bezahlt erfolg erledigt

@@ -117,18 +117,27 @@ def check_statuses(
         if not unknown:
             continue
         texts, words = whole.texts(column), [values[code] for code in unknown]
-        is_understood = status.names_sales or any(map(status.kind, texts))
-        is_understood |= not status.is_type and any(_is_known(status, text) for text in texts)
+        is_understood = status.names_sales or any(_is_telling(status, text) for text in texts)
         if is_understood and 2 * counts[unknown].sum() <= counts.sum() and not chooser.keeps_cancelled:
             raise ask(
                 f"{column!r} has {listed(words)}, which may not mean a sale.",
                 *((case, {word: [*_given(options, word), *words]}) for word, case in CASES.items()),
             )
-        if is_understood or not status.is_type or max(map(len, values)) <= 3:
+        is_plain = len(values) <= 4 and not chooser.says(column, UNKNOWN)
+        if is_understood or (is_plain and (not status.is_type or max(map(len, values)) <= 3)):
             chooser.notes.append(
                 f"Rows with {listed(words)} in {column!r} count as sales. "
                 "If some are not, give `cancelled_status` or `return_status`."
             )
+
+
+def _is_telling(status: Status, value: str) -> bool:
+    """Whether a value shows that its column is about sales, as `New York` under `State` does not."""
+    if status.kind(value) in (Kind.REFUNDED, Kind.RETURN, Kind.CANCELLED):
+        return True
+    words = words_of(value)
+    is_worded = any(len(word) > 3 for word in words) and not status.is_type
+    return is_worded and all(_is_known(status, word) for word in words)
 
 
 def _is_known(status: Status, value: str) -> bool:
@@ -137,7 +146,7 @@ def _is_known(status: Status, value: str) -> bool:
         value.casefold() in status.given
         or value in SHORT_SALES
         or status.kind(value) != Kind.SALE
-        or not meaning.isdisjoint(("draft", "refunded", "return", "shipping", "item"))
+        or not meaning.isdisjoint(("draft", "refunded", "return", "shipping", "item", "method"))
         or fits(meaning, "sales|order|payment|paid / document method not")
-        or any(word.startswith(STEMS) for word in words_of(value))
+        or any(word.startswith(STEMS) or word == "ok" for word in words_of(value))
     )
