@@ -7,9 +7,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 import huim
+from huim.data.trimming import trim_baskets
 from huim.generator import export
 
 # Results hold their items in 8, 16 or 32 bits, by the catalogue's size. A small one has a dense root.
@@ -75,6 +77,8 @@ def _search(sales: huim.Transactions) -> None:
 def _analyse(sales: huim.Transactions, folder: Path) -> None:
     sales.split("quarter")
     sales.to_polars()
+    # Spark's executors cut baskets so.
+    trim_baskets(sales.baskets, np.arange(1), np.zeros(len(sales.items), np.int32), np.zeros(1, np.int32))
     best = huim.mine(sales.filter(until="2025-06-30"))
     best.evaluate(sales.filter(since="2025-07-01"))
     _show(best, folder)
