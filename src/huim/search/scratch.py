@@ -20,7 +20,7 @@ _spare: list[Bytes] = []
 def scratch(size: int, dtype: DTypeLike = np.int64) -> Array:
     """Return an array of leftover values. It starts on a cache line, so that no vector spans two."""
     needed = size * np.dtype(dtype).itemsize + CACHE_LINE
-    block = _take(needed)
+    block = _take(needed) if needed >= SMALLEST else np.empty(needed, np.uint8)
     array: Array = np.frombuffer(block.data, dtype, size, offset=-block.ctypes.data % CACHE_LINE)
     if SMALLEST <= len(block) <= MOST_KEPT:
         weakref.finalize(array, _keep, block).atexit = False  # the array lives as long as any view of it

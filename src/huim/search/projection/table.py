@@ -58,7 +58,7 @@ def list_subsets(level: Level, node: Node, search: Search, work: Work, buffer: B
         passed = _take(utilities, at, floor, sums) & (-1 if at else ~1)  # the path alone is no new itemset
         if is_counted:
             passed &= _take(counts, at, node.support, sums[LANES:])
-        rest = 0 if is_plain else passed
+        rest = 0 if is_plain else passed  # the lanes that must be judged one by one
         while rest:
             lane = lowest_bit(rest)
             passed ^= (not _passes(at + lane, sums[lane], conflicts, level, node, search)) << lane
