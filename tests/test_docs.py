@@ -28,7 +28,7 @@ def test_docstrings(file, monkeypatch):
     assert (failed, attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("page", ["queries.md", "data.md", "report.md"])
+@pytest.mark.parametrize("page", ["queries.md", "data.md", "report.md", "offers.md"])
 def test_pages(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

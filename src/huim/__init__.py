@@ -27,8 +27,9 @@ if TYPE_CHECKING:
     from huim.results.comparison import Comparison
     from huim.results.explanation import Explanation
     from huim.results.inspection import Inspection
-    from huim.results.itemsets import Itemset, Itemsets
+    from huim.results.itemsets import Itemsets
     from huim.results.offers import Offers, Trial
+    from huim.results.rows import Itemset
     from huim.results.rules import Rules
 
 __version__ = "0.2.0"
@@ -40,7 +41,7 @@ _HOMES = {
     "Compiled": "api.compiling",
     "Explanation": "results.explanation",
     "Inspection": "results.inspection",
-    "Itemset": "results.itemsets",
+    "Itemset": "results.rows",
     "Itemsets": "results.itemsets",
     "Offers": "results.offers",
     "Reading": "data.reading",

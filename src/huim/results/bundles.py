@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import namedtuple
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -16,6 +15,7 @@ from huim.options import ReadOptions
 from huim.options.rules import RuleOptions
 from huim.options.signatures import documented
 from huim.results.itemsets import Itemsets
+from huim.results.rows import rows_of
 from huim.writers import bundles as for_bundles
 from huim.writers import display
 
@@ -47,11 +47,7 @@ class Bundles(BundleFindings, Itemsets):
     """
 
     def __iter__(self) -> Iterator[Any]:
-        frame = self.frame()
-        columns = (map(tuple, one.to_list()) if one.dtype == pl.List else one.to_list() for one in frame)
-        has_names = "names" in frame.columns
-        fields = frame.columns if has_names else [*frame.columns, "names"]
-        return map(namedtuple("Bundle", fields, defaults=[None]), *columns)
+        return rows_of(self.frame())
 
     @documented(ReadOptions)
     def evaluate(self, other: Source, **options: Unpack[ReadOptions]) -> Self:

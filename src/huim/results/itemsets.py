@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections import namedtuple
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 import polars as pl
 
@@ -20,6 +18,7 @@ from huim.options import ReadOptions
 from huim.options.rules import RuleOptions
 from huim.options.signatures import documented
 from huim.results.base import ROWS_SHOWN, Result
+from huim.results.rows import Itemset, rows_of
 from huim.results.rules import Rules, rules_of
 from huim.support.threads import in_threads
 from huim.writers import display
@@ -32,31 +31,6 @@ if TYPE_CHECKING:
     from huim.writers.views import View
 
 ITEMS_AT_ONCE = 2**21
-
-
-class Itemset(NamedTuple):
-    """One row of an answer."""
-
-    itemset: tuple[Any, ...]
-    length: int
-    utility: int | Decimal
-    count: int  # type: ignore[assignment]
-    support: float
-    names: tuple[str, ...] | None = None
-
-
-@cache
-def _row_type(columns: tuple[str, ...]) -> Callable[..., Any]:
-    """Return `Itemset`, or a named tuple of all the columns where `levels` or `average` adds some."""
-    if columns == Itemset._fields[: len(columns)]:
-        return Itemset
-    row = namedtuple("Itemset", columns)  # type: ignore[misc]
-    return type("Itemset", (row,), {"__slots__": (), "__reduce__": lambda self: (_row, (columns, *self))})
-
-
-def _row(columns: tuple[str, ...], *values: Any) -> Any:
-    """Unpickle a row whose type has no name to be found by."""
-    return _row_type(columns)(*values)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,9 +57,7 @@ class Itemsets(Findings, Result):
 
     def __iter__(self) -> Iterator[Itemset]:
         for found in self.found.runs(2**16):
-            frame = replace(self, found=found).to_polars()
-            columns = (map(tuple, one.to_list()) if one.dtype == pl.List else one.to_list() for one in frame)
-            yield from map(_row_type(tuple(frame.columns)), *columns)
+            yield from rows_of(replace(self, found=found).to_polars())
 
     def __contains__(self, items: Any) -> bool:
         """Say whether these labels, in any order, are one of the itemsets."""

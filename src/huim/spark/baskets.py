@@ -80,7 +80,7 @@ class SparkTransactions:
         nothing = np.zeros(n_items, np.int64)
         each = self.blocks.map(lambda block: [(DATA, common_divisors(joined([block], n_items)))])
         [divisors] = each.merged(lambda found: [reduce(np.gcd, found, nothing)]) or [nothing]
-        return divisors
+        return np.asarray(divisors, np.int64)
 
     def unpersist(self) -> None:
         self.stored.free()
@@ -195,7 +195,8 @@ def _deal(piece: Piece, labels: pl.Series, scale: int, n_blocks: int) -> Iterato
 def _checksums(ids: pl.Series) -> Ints:
     """Scatter the ids in the same way on every machine, which the hashes of Python and Polars do not."""
     if ids.dtype.is_integer():
-        return ids.cast(pl.Int64, wrap_numerical=True).to_numpy() * SCATTER >> 32
+        numbers: Ints = ids.cast(pl.Int64, wrap_numerical=True).to_numpy()
+        return numbers * SCATTER >> 32
     return np.fromiter(map(zlib.crc32, ids.cast(pl.String).cast(pl.Binary).to_list()), np.int64, len(ids))
 
 
