@@ -203,6 +203,15 @@ def test_evaluate_says_when_the_amounts_are_another_thing(sales):
     assert "now profit, and were units" in huim.mine(GROCERIES, utility="Quantity").evaluate(sales).notes[1]
 
 
+@pytest.mark.parametrize("ask", [huim.inspect, lambda path: huim.explain(path, ["tea"])])
+def test_a_look_at_a_file_does_not_overwrite_it(tmp_path, ask):
+    path, text = tmp_path / "sales.csv", "order,item,amount\n1,tea,4\n1,milk,1\n2,tea,4\n"
+    path.write_text(text)
+    with pytest.raises(huim.OutputError, match="it is an input"):
+        ask(path).write(path)
+    assert path.read_text() == text
+
+
 def test_no_file_that_was_read_is_overwritten(tmp_path):
     (taxonomy := tmp_path / "tree.txt").write_text("tea,drinks\n")
     with pytest.raises(huim.OutputError, match="it is an input"):

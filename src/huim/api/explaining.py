@@ -39,4 +39,4 @@ def explain(source: Source, items: Items, **options: Unpack[ReadOptions]) -> Exp
     """
     items = as_list(items)
     data = with_named_categories(read(source, options), items)
-    return Explanation(**explanation(data, items), notes=(), catalogue=data.catalogue)
+    return Explanation(**explanation(data, items), notes=(), catalogue=data.catalogue, inputs=data.inputs)

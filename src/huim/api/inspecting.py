@@ -88,6 +88,7 @@ def inspect(
         currency=data.currency,
         period=data.period,
         filters=tuple(map(str, data.filters)),
+        inputs=data.inputs,
     )
 
 

@@ -201,7 +201,7 @@ class Result(Portable):
 
     def _inputs(self) -> Iterable[str]:
         """Return the paths that the data came from, which must not be overwritten."""
-        return ()
+        raise NotImplementedError
 
     def _shaped(self, frame: pl.DataFrame, long: bool) -> pl.DataFrame:
         if not long:

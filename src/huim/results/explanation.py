@@ -1,5 +1,6 @@
 """One itemset, traced back to its baskets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
@@ -42,9 +43,14 @@ class Explanation(Result):
     additions: pl.DataFrame
     notes: tuple[str, ...] = ()
     catalogue: Catalogue | None = None
+    inputs: tuple[str, ...] = ()
+    """The paths that were read, which `write` refuses to overwrite."""
 
     def __repr__(self) -> str:
         return "\n".join(explanation_text(vars(self)))
 
     def _repr_html_(self) -> str:
         return text_as_html(repr(self))
+
+    def _inputs(self) -> Iterable[str]:
+        return self.inputs

@@ -2,7 +2,7 @@
 
 import datetime
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -54,12 +54,17 @@ class Inspection(Result):
     currency: str | None = None
     period: tuple[datetime.date, datetime.date] | None = None
     filters: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    """The paths that were read, which `write` refuses to overwrite."""
 
     def __repr__(self) -> str:
         return "\n".join([*self.description(), *self.suggestions()])
 
     def _repr_html_(self) -> str:
         return text_as_html(repr(self))
+
+    def _inputs(self) -> Iterable[str]:
+        return self.inputs
 
     def description(self, width: int | None = None) -> Iterator[str]:
         """Yield the facts and the best items as text, which fits `width` if it is given."""
